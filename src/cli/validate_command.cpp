@@ -1,5 +1,6 @@
 #include <memory>
 
+#include "base/format.hpp"
 #include "base/interrupt.hpp"
 #include "base/lists.hpp"
 #include "base/parallel.hpp"
@@ -109,7 +110,10 @@ Result<Validation> read_reports(const Strings& files) {
     if (!report) return report;
     reports.push_back(std::move(*report));
   }
-  return merge_validations(std::move(reports));
+  auto merged = merge_validations(std::move(reports));
+  if (const auto fits = check_size(merged); !fits)
+    return fail(format("cannot merge these reports: {}", fits.error().message));
+  return merged;
 }
 
 Result<ExitStatus> write_reports(const Validation& validation, const ValidateArguments& given, Style style) {

@@ -29,14 +29,13 @@ BuiltTest test_in(const SavedJson& json) {
 
 BuiltSuite suite_in(std::string_view text, const Path& folder) {
   try {
-    const auto json =
-        SavedJson::parse(text, [](int depth, SavedJson::parse_event_t, SavedJson&) { return depth < 16; });
+    const auto json = parse_saved_json(text);
     if (json.at("version") != build_version)
       throw Malformed(format("this warpmend reads version {} of it: build again", build_version));
     return {folder, toolchain_in(json.at("toolchain")), json.at("cuda_major"),
             mapped(json.at("tests"), test_in)};
   } catch (const SavedJson::exception& problem) {
-    throw Malformed(format("it is damaged ({})", shortened(problem.what(), 200)));
+    throw Malformed(format("it is damaged ({})", reason_of(problem)));
   }
 }
 

@@ -1,17 +1,14 @@
 #pragma once
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
-#include "base/byte_reader.hpp"
 #include "base/format.hpp"
+#include "experiment/saved_json.hpp"
 #include "experiment/validation.hpp"
 
 // What build.json and the report share. Readers throw Malformed or a JSON exception.
 
 namespace warpmend {
-
-using SavedJson = nlohmann::ordered_json;
 
 template <typename Enum>
 Enum enum_from_id(const std::string& id) {

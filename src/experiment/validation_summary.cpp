@@ -11,6 +11,9 @@
 namespace warpmend {
 namespace {
 
+constexpr std::size_t most_results = 20'000;
+constexpr std::size_t most_toolchains = 500;
+
 void name_gpus(Validation& report) {
   for (auto& toolchain : report.toolchains) {
     const auto ending = " on " + toolchain.gpu;
@@ -60,6 +63,16 @@ StatusChange change_from(const TestOutcome& old, const TestOutcome& now) {
 }
 
 }  // namespace
+
+Result<> check_size(const Validation& validation) {
+  const auto cells = validation.toolchains.size() * validation.tests().size();
+  if (std::max({cells, validation.results.size(), validation.cross_checks.size()}) > most_results)
+    return fail(
+        format("it is past the limit of {} results, counting each test on each toolchain", most_results));
+  if (validation.toolchains.size() > most_toolchains)
+    return fail(format("it is past the limit of {} toolchains", most_toolchains));
+  return {};
+}
 
 Validation merge_validations(std::vector<Validation> reports) {
   Strings gpus;

@@ -8,6 +8,9 @@
 
 namespace warpmend {
 
+/// Reports are drawn as a table of each test on each toolchain, which a small file could make enormous.
+Result<> check_size(const Validation& validation);
+
 /// A later result replaces an earlier one, unless it is only a skip. Where the reports come from different
 /// GPUs, the toolchains' names say on which.
 Validation merge_validations(std::vector<Validation> reports);

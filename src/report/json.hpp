@@ -1,6 +1,5 @@
 #pragma once
 
-#include <nlohmann/json.hpp>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -8,10 +7,11 @@
 
 #include "base/version.hpp"
 #include "catalog/finding.hpp"
+#include "experiment/saved_json.hpp"
 
 namespace warpmend {
 
-using Json = nlohmann::ordered_json;
+using Json = SavedJson;
 
 inline constexpr int schema_version = 1;
 

@@ -7,8 +7,6 @@
 namespace warpmend {
 namespace {
 
-constexpr int deepest_nesting = 32;
-
 /// A report that is copied out of an issue brings its Markdown fence along.
 std::string_view without_fence(std::string_view text) {
   text = trim(text.substr(text.starts_with("\xef\xbb\xbf") ? 3 : 0));
@@ -21,12 +19,8 @@ std::string_view without_fence(std::string_view text) {
 
 Result<> visit_saved_report(std::string_view text, std::string_view command,
                             const std::function<void(const Json&)>& visit) {
-  const auto limit_depth = [](int depth, Json::parse_event_t, Json&) {
-    if (depth > deepest_nesting) throw std::length_error("it nests deeper than any report");
-    return true;
-  };
   try {
-    const auto report = Json::parse(without_fence(text), limit_depth);
+    const auto report = parse_saved_json(without_fence(text));
     if (!report.is_object() || !report.contains("schema"))
       return fail("it has no `schema`, so it is no report of warpmend's");
     if (report.at("schema") != schema_version) {
@@ -39,8 +33,7 @@ Result<> visit_saved_report(std::string_view text, std::string_view command,
     return fail(
         format("it is not JSON from byte {} on; save one with `warpmend {} --json`", error.byte, command));
   } catch (const std::exception& error) {
-    const std::string_view reason = error.what();
-    return fail(format("it is damaged: {}", trim(reason.substr(reason.find(']') + 1))));
+    return fail(format("it is damaged: {}", reason_of(error)));
   }
 }
 

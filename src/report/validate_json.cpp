@@ -1,8 +1,10 @@
 #include <charconv>
 #include <cmath>
+#include <set>
 
 #include "base/lists.hpp"
 #include "experiment/validation_json.hpp"
+#include "experiment/validation_summary.hpp"
 #include "report/saved_report.hpp"
 #include "report/validate_report.hpp"
 
@@ -10,7 +12,6 @@ namespace warpmend {
 namespace {
 
 constexpr std::size_t largest_report = 512 * mebibyte;
-constexpr std::size_t most_results = 20'000;
 
 std::string to_hex(std::string_view bytes) {
   std::string hex;
@@ -108,20 +109,19 @@ Json check_json(const CrossCheck& check) {
 Result<Validation> validation_in(const Json& report) {
   if (!report.contains("results") || !report.at("results").is_array())
     return fail("it is the report of another command than `warpmend validate --json`");
-  if (report.at("results").size() > most_results)
-    return fail(format("it is past the limit of {} results", most_results));
   Validation validation{.toolchains = mapped(report.value("toolchains", Json::array()), toolchain_in),
                         .results = mapped(report.at("results"), result_in)};
+  std::set<std::string> named;
+  for (const auto& toolchain : validation.toolchains) named.insert(toolchain.name);
   for (const auto& result : validation.results) {
-    if (std::ranges::count(validation.toolchains, result.toolchain, &ValidatedToolchain::name) == 0)
-      validation.toolchains.push_back({.name = result.toolchain});
+    if (named.insert(result.toolchain).second) validation.toolchains.push_back({.name = result.toolchain});
   }
   for (const auto& check : report.value("comparisons", Json::array())) {
     if (check.at("verdict").get<std::string>() == id_of(Agreement::different))
       validation.cross_checks.push_back(
           {check.at("test"), check.at("reference"), check.at("toolchain"), Agreement::different});
   }
-  return validation;
+  return check_size(validation).map([&] { return std::move(validation); });
 }
 
 }  // namespace

@@ -78,6 +78,7 @@ def test_the_log_and_the_options_outrank_the_saved_report(machine):
         (b'{"schema": 1, "default_toolchain": {"cuda": 12}}', "damaged"),
         (b"## warpmend doctor", "not JSON"),
         (b"[" * 100_000, "nests deeper"),
+        (b"{" + b'"a": 1, ' * 100_000, "limit of 200 keys"),
         (b" " * 5_000_000, "larger than the limit"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -3,6 +3,8 @@
 import json
 from xml.etree import ElementTree
 
+import pytest
+
 
 def save(user, name, toolchain, gpu="H200", encoding="utf-8", **statuses):
     results = [
@@ -84,3 +86,33 @@ def test_a_damaged_or_foreign_report_is_named(user):
         assert result.returncode == 2
         assert f"cannot read {name}" in result.stderr
         assert message in result.stderr
+
+
+def save_cells(user, name, cells):
+    results = [{"toolchain": f"t{column}", "test": f"x{row}", "status": "pass"} for column, row in cells]
+    (user.folder / name).write_text(json.dumps({"schema": 1, "results": results}))
+
+
+@pytest.mark.parametrize(
+    ("cells", "limit"),
+    [
+        ([(0, 0)] * 20_001, "20000 results"),
+        ([(each, each) for each in range(200)], "20000 results"),
+        ([(each, 0) for each in range(501)], "500 toolchains"),
+    ],
+    ids=["long", "sparse", "wide"],
+)
+def test_a_report_too_large_to_draw_is_refused(user, cells, limit):
+    save_cells(user, "large", cells)
+    result = user.warpmend("validate", "--merge", "large")
+    assert result.returncode == 2
+    assert f"cannot read large: it is past the limit of {limit}" in result.stderr
+
+
+def test_reports_that_are_too_large_only_together_are_refused(user):
+    save_cells(user, "wide", [(each, 0) for each in range(200)])
+    save_cells(user, "long", [(0, each) for each in range(200)])
+    assert [user.warpmend("validate", "--merge", name).returncode for name in ("wide", "long")] == [0, 0]
+    result = user.warpmend("validate", "--merge", "wide", "long")
+    assert result.returncode == 2
+    assert "cannot merge these reports" in result.stderr

@@ -1,8 +1,7 @@
 #include "experiment/trial/saved_forms.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include "base/format.hpp"
+#include "experiment/saved_json.hpp"
 
 namespace warpmend {
 
@@ -43,8 +42,8 @@ Result<Value> value_in(Read read) {
     const nlohmann::json json = read();
     if (json.at("version") != saved_version) return fail("another version of warpmend saved it");
     return json.get<Value>();
-  } catch (const nlohmann::json::exception& error) {
-    return fail(format("what was saved is damaged: {}", error.what()));
+  } catch (const std::exception& error) {
+    return fail(format("what was saved is damaged: {}", reason_of(error)));
   }
 }
 
@@ -54,11 +53,11 @@ std::string pack(const Steering& steering) { return packed(steering); }
 std::string pack(const TrialPlan& plan) { return packed(plan); }
 
 Result<Steering> unpack_steering(std::string_view bytes) {
-  return value_in<Steering>([&] { return nlohmann::json::from_cbor(bytes); });
+  return value_in<Steering>([&] { return parse_saved_cbor(bytes); });
 }
 
 Result<TrialPlan> unpack_plan(std::string_view bytes) {
-  return value_in<TrialPlan>([&] { return nlohmann::json::from_cbor(bytes); });
+  return value_in<TrialPlan>([&] { return parse_saved_cbor(bytes); });
 }
 
 std::string record_text(const TrialRecord& record) {
@@ -66,7 +65,7 @@ std::string record_text(const TrialRecord& record) {
 }
 
 Result<TrialRecord> read_record(std::string_view text) {
-  auto record = value_in<TrialRecord>([&] { return nlohmann::json::parse(text); });
+  auto record = value_in<TrialRecord>([&] { return parse_saved_json(text); });
   if (record &&
       (record->failed_runs < 0 || record->failed_runs > record->runs || record->runs > most_test_runs))
     return fail("what was saved is damaged: its counts of runs do not fit");
