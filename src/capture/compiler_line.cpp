@@ -227,14 +227,12 @@ bool is_source_file_name(std::string_view name) {
   return std::ranges::any_of(endings, [&](std::string_view ending) { return name.ends_with(ending); });
 }
 
-bool CompilerLine::is_source(const CompilerOption& option) const {
-  return option.name.empty() && (is_source_file_name(option.value) || (has_any({"-x"}) && !links()));
-}
-
 Strings CompilerLine::sources() const {
+  const bool every_input_counts = has_any({"-x"}) && !links();
   Strings found;
   for (const auto& option : options_) {
-    if (is_source(*option)) found.push_back(option->value);
+    if (option->name.empty() && (every_input_counts || is_source_file_name(option->value)))
+      found.push_back(option->value);
   }
   return found;
 }

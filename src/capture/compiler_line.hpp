@@ -49,8 +49,6 @@ class CompilerLine {
   void share_options(OptionPool& pool);
 
  private:
-  bool is_source(const CompilerOption& option) const;
-
   bool is_nvcc_ = false;
   std::vector<std::shared_ptr<const CompilerOption>> options_;
 };

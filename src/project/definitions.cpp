@@ -9,7 +9,8 @@ namespace warpmend {
 const ShellWord* Definitions::find(const std::string& name) const {
   const ShellWord* last = nullptr;
   for (const auto& step : line_.steps()) {
-    for (std::size_t i = 1; i < step.words.size() && is_configure_step_(step); ++i) {
+    if (!is_configure_step_(step)) continue;
+    for (std::size_t i = 1; i < step.words.size(); ++i) {
       const auto written = (step.words[i - 1].value == "-D" ? "-D" : "") + step.words[i].value;
       if (written.starts_with("-D" + name + "=") || written.starts_with("-D" + name + ":"))
         last = &step.words[i];

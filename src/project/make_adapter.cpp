@@ -1,6 +1,7 @@
 #include "project/make_adapter.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "base/format.hpp"
 #include "base/lists.hpp"
@@ -45,17 +46,20 @@ bool give_variable(ShellLine& line, const std::string& name, const std::string& 
   return true;
 }
 
-/// The value of a variable that is set at most once, in a way that the command line can stand in for.
-std::optional<std::string> whole_value(std::string_view makefiles, std::string_view name) {
-  std::optional<std::string> value;
+/// The value of each variable, or nothing where the command line cannot stand in for how it is set.
+using WholeValues = std::map<std::string, std::optional<std::string>>;
+
+WholeValues whole_values(std::string_view makefiles) {
+  WholeValues values;
   for (const auto& match : assignment_pattern().find_all(makefiles)) {
-    if (match[2] != name) continue;
+    const std::string name(match[2]);
     const bool refers_to_itself =
         contains(match[4], format("({})", name)) || contains(match[4], format("{{{}}}", name));
-    if (value || !match[1].empty() || contains(match[3], "!") || refers_to_itself) return std::nullopt;
-    value = one_line(match[4]);
+    const bool is_whole =
+        !values.contains(name) && match[1].empty() && !contains(match[3], "!") && !refers_to_itself;
+    values[name] = is_whole ? std::optional(one_line(match[4])) : std::nullopt;
   }
-  return value.value_or("");
+  return values;
 }
 
 }  // namespace
@@ -72,6 +76,7 @@ std::string MakeAdapter::switch_value(const Recipe& recipe, const Switch& which)
 bool MakeAdapter::override_variables(Recipe& recipe, const TextChange& change,
                                      bool architectures_only) const {
   const auto makefiles = makefile_text(recipe);
+  const auto values = whole_values(makefiles);
   bool changed = false;
   const auto rest = assignment_pattern().replace(makefiles, [&](const Match& match) {
     const std::string name(match[2]);
@@ -79,7 +84,7 @@ bool MakeAdapter::override_variables(Recipe& recipe, const TextChange& change,
     const auto old = name + " = " + given.value_or(one_line(match[4]));
     const auto rewritten = change(old);
     if (rewritten == old) return given ? std::string() : std::string(match[0]);
-    if (!rewritten.starts_with(name + " =") || !whole_value(makefiles, name) ||
+    if (!rewritten.starts_with(name + " =") || !values.at(name) ||
         (architectures_only && !is_architecture_name(name)))
       return std::string(match[0]);
     changed = give_variable(recipe.line(), name, std::string(trim(rewritten.substr(name.size() + 2))));
@@ -151,7 +156,7 @@ Routes MakeAdapter::routes_for(const UseLibrary& change) const {
     if (!match || change.link_name.empty()) return false;
     const std::string name((*match)[1]);
     auto old = given_value(recipe.line(), name);
-    if (!old) old = whole_value(makefiles, name);
+    if (!old) old = whole_values(makefiles).try_emplace(name, "").first->second;
     expose_library(recipe, change.place);
     return old && give_variable(recipe.line(), name, std::string(trim(*old + " -l" + change.link_name)));
   };

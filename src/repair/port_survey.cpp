@@ -21,17 +21,22 @@ std::string without_comments(std::string_view source) {
   });
 }
 
-/// Whether the end of `code` lies in the body of a __global__ or __device__ function.
-bool ends_in_device_function(std::string_view code) {
-  std::vector<bool> open_blocks;
+/// For each byte, whether it lies in the body of a __global__ or __device__ function.
+std::vector<bool> device_code_in(std::string_view code) {
+  std::vector<bool> on_device(code.size());
+  std::vector<bool> open_blocks{false};
   std::size_t heading = 0;
-  for (auto at = code.find_first_of("{};"); at != std::string_view::npos;
-       heading = at + 1, at = code.find_first_of("{};", heading)) {
-    const auto text = code.substr(heading, at - heading);
-    if (code[at] == '{') open_blocks.push_back(contains(text, "__global__") || contains(text, "__device__"));
-    if (code[at] == '}' && !open_blocks.empty()) open_blocks.pop_back();
+  for (std::size_t at = 0; at < code.size(); ++at) {
+    if (code[at] == '{') {
+      const auto text = code.substr(heading, at - heading);
+      open_blocks.push_back(open_blocks.back() || contains(text, "__global__") ||
+                            contains(text, "__device__"));
+    }
+    if (code[at] == '}' && open_blocks.size() > 1) open_blocks.pop_back();
+    if (code[at] == '{' || code[at] == '}' || code[at] == ';') heading = at + 1;
+    on_device[at] = open_blocks.back();
   }
-  return has(open_blocks, true);
+  return on_device;
 }
 
 }  // namespace
@@ -41,11 +46,12 @@ std::vector<PortItem> removed_apis_in(std::string_view source, const std::string
   static const Pattern use(
       R"(\b(?:(texture|surface)\s*<|((?:cu[a-zA-Z]|nv[a-zA-Z]|thrust::|__)[\w:]*)\s*[(<]|((?:shfl|vote)\.[a-z]+)))");
   const auto code = without_comments(source);
+  const auto on_device = device_code_in(code);
   std::vector<PortItem> items;
   for (const auto& match : use.find_all(code)) {
     const auto before = std::string_view(code).substr(0, match[0].data() - code.data());
     auto name = format("{}{}{}", match[1], match[2], match[3]);
-    if (name == "cudaDeviceSynchronize" && ends_in_device_function(before)) name.insert(0, "device-side ");
+    if (name == "cudaDeviceSynchronize" && on_device[before.size()]) name.insert(0, "device-side ");
     if (has(mapped(items, &PortItem::name), name)) continue;
     auto known = apis.about(replace_all(name, " ", "-"));
     if (known["replacement"].empty() || cuda < Version::parse(known["removed"]).value_or(Version())) continue;
