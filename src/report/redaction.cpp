@@ -85,7 +85,8 @@ void change_texts(std::vector<Finding>& findings, Change change) {
 std::vector<Finding> redacted(std::vector<Finding> findings, const Strings& private_names) {
   auto names = private_names;
   change_texts(findings, [&](std::string& text) { text = scrubbed(std::move(text), names); });
-  std::erase_if(names, is_generic);
+  // No user or host has a longer name, and the pattern has a limit.
+  std::erase_if(names, [](const std::string& name) { return is_generic(name) || name.size() > 255; });
   if (names.empty()) return findings;
   std::ranges::sort(names, std::ranges::greater(), &std::string::size);
   const auto any_name =

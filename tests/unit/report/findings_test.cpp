@@ -30,6 +30,10 @@ TEST(Redaction, RemovesHomesNamesAndSecrets) {
   for (const auto& [text, expected] : cases) EXPECT_EQ(without_secrets(text), expected);
 }
 
+TEST(Redaction, KeepsTheFindingWhateverLooksLikeAName) {
+  EXPECT_EQ(without_secrets(std::string(900'000, 'a') + "@node17, zuse"), "<user>@<host>, <name>");
+}
+
 TEST(Redaction, KeepsWhatADiagnosisNeeds) {
   for (const auto* text : {"/usr/local/cuda-12.1/bin/nvcc", "warpmend toolchain install cuda@12.4+gcc@13",
                            "wait@GLIBCXX_3.4.30", "foo@libcudart.so.12", "libcurand-10.3.2.106"}) {
