@@ -13,7 +13,7 @@ constexpr std::size_t most_files = 2000;
 
 /// Comments become spaces, so that positions and lines stay as they are. Strings stay: they may hold PTX.
 std::string without_comments(std::string_view source) {
-  static const Pattern token(R"re("(?:\\.|[^"\\\n])*"|//.*|(?s:/\*.*?\*/))re");
+  static const Pattern token(R"re("(?:\\.|[^"\\\n])*"|//.*|(?s:/\*.*?(?:\*/|\z)))re");
   return token.replace(source, [](const Match& match) {
     std::string text(match[0]);
     if (!text.starts_with('"')) std::ranges::replace_if(text, [](char c) { return c != '\n'; }, ' ');
