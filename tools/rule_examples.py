@@ -1,0 +1,22 @@
+"""Writes each rule's example logs to FOLDER, a file each: a fuzzer would never think of them itself.
+
+rule_examples.py FOLDER
+"""
+
+import sys
+import tomllib
+from pathlib import Path
+
+RULES = Path(__file__).resolve().parent.parent / "data/rules"
+
+
+def main(folder: Path) -> None:
+    for file in RULES.glob("*.toml"):
+        tables = [value for value in tomllib.loads(file.read_text()).values() if isinstance(value, list)]
+        for entry in (entry for table in tables for entry in table):
+            for number, log in enumerate(entry.get("matches", [])):
+                (folder / f"{entry['id']}-{number}").write_text(log + "\n")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
