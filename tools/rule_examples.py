@@ -4,8 +4,9 @@ rule_examples.py FOLDER
 """
 
 import sys
-import tomllib
 from pathlib import Path
+
+import tomllib
 
 RULES = Path(__file__).resolve().parent.parent / "data/rules"
 
