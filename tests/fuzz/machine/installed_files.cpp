@@ -17,5 +17,6 @@ void warpmend::fuzz_one(std::string_view input) {
   runtime_headers_version(root / "include");
   require(find_installed_libraries({{root.path()}}).size() == 1);
   if (const auto torch = find_pytorch(environment)) require(!torch->version.empty());
-  require(!contains(describe_system(environment).name, "\n"));
+  // This starts a process, which would take nearly all of the time.
+  if (input.size() % 41 == 0) require(!contains(describe_system(environment).name, "\n"));
 }
