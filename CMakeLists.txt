@@ -27,7 +27,7 @@ include(cmake/Embed.cmake)
 add_subdirectory(agents)
 
 # A layer may use only those before it.
-foreach(layer base catalog binary numerics machine diagnose capture project workspace audit repair experiment trace
+foreach(layer base sandbox catalog binary numerics machine diagnose capture project workspace audit repair experiment trace
     report cli)
   add_subdirectory(src/${layer})
 endforeach()

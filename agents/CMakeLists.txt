@@ -17,4 +17,9 @@ target_link_libraries(driver_probe PRIVATE warpmend_agent_options -Wl,--no-as-ne
 add_library(capture MODULE capture.c capture_record.c capture_follow.c)
 target_link_libraries(capture PRIVATE warpmend_agent_options)
 
+add_library(read_log MODULE read_log.c)
+# It declares the functions that it replaces in its own way.
+target_compile_options(read_log PRIVATE -fno-builtin)
+target_link_libraries(read_log PRIVATE warpmend_agent_options -Wl,--no-as-needed -l:libdl.so.2)
+
 add_subdirectory(trace)

@@ -70,13 +70,16 @@ std::string_view status_of(const Dependency& dependency) {
   return dependency.missing_versions.empty() ? "found" : "too-old";
 }
 
-Loader::Loader(Environment environment) : environment_(std::move(environment)) {
-  cache_ = read_file("/etc/ld.so.cache").and_then(read_loader_cache).value_or(std::vector<CachedLibrary>{});
+Loader::Loader(Environment environment, Locator locate)
+    : environment_(std::move(environment)), locate_(std::move(locate)) {
+  cache_ = read_file(locate_("/etc/ld.so.cache"))
+               .and_then(read_loader_cache)
+               .value_or(std::vector<CachedLibrary>{});
 }
 
 const Loader::Library* Loader::library_at(const Path& path) {
   if (!libraries_.contains(path)) {
-    const auto file = MappedFile::open(path);
+    const auto file = MappedFile::open(locate_(path));
     if (!file) return nullptr;
     const auto library = parse_guarded([&] {
       const Elf elf(file->bytes());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -36,7 +37,10 @@ std::string_view status_of(const Dependency& dependency);
 /// Finds libraries by the rules of glibc's loader, reading files and running none.
 class Loader {
  public:
-  explicit Loader(Environment environment);
+  using Locator = std::function<Path(const Path&)>;
+
+  /// `locate` says where a file can be read, for files that exist only in a sandbox.
+  explicit Loader(Environment environment, Locator locate = std::identity());
 
   /// In the order of loading. `path` is empty for a file that is not on disk, and so has no $ORIGIN.
   std::vector<Dependency> resolve(const Path& path, const Linkage& linkage, std::string_view processor);
@@ -57,6 +61,7 @@ class Loader {
   Dependency search(const std::string& name, const Loaded& needer, std::string_view processor);
 
   Environment environment_;
+  Locator locate_;
   std::vector<CachedLibrary> cache_;
   std::map<Path, std::optional<Library>> libraries_;
 };

@@ -1,6 +1,9 @@
 #include "base/cache_files.hpp"
 
+#include <sys/stat.h>
+
 #include <chrono>
+#include <tuple>
 
 #include "base/copying.hpp"
 #include "base/format.hpp"
@@ -27,6 +30,14 @@ Path cache_folder(const Environment& environment) {
 std::string stamp_of(const Path& file) {
   return format("{} {} {}", real_path(file).string(), size_of_file(file),
                 time_of(file).time_since_epoch().count());
+}
+
+bool changed_after(const Path& file, const Path& other) {
+  struct stat first{};
+  struct stat second{};
+  return stat(file.c_str(), &first) == 0 && stat(other.c_str(), &second) == 0 &&
+         std::tie(first.st_ctim.tv_sec, first.st_ctim.tv_nsec) >
+             std::tie(second.st_mtim.tv_sec, second.st_mtim.tv_nsec);
 }
 
 void mark_as_used(const Path& entry) {

@@ -1,9 +1,14 @@
 #include "base/console.hpp"
 
+#include <poll.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <array>
+
 #include "base/descriptor.hpp"
+#include "base/interrupt.hpp"
+#include "base/text.hpp"
 
 namespace warpmend {
 namespace {
@@ -18,6 +23,18 @@ std::optional<int> terminal_width(Stream stream) {
   winsize size{};
   if (ioctl(descriptor_of(stream), TIOCGWINSZ, &size) != 0) return std::nullopt;
   return size.ws_col > 0 ? size.ws_col : 80;
+}
+
+bool confirm(std::string_view question) {
+  if (isatty(STDIN_FILENO) == 0 || isatty(STDERR_FILENO) == 0) return false;
+  write_to(Stream::err, std::string(question) + " [y/N] ");
+  for (pollfd input{STDIN_FILENO, POLLIN, 0}; poll(&input, 1, 100) <= 0;) {
+    if (interrupted()) return false;
+  }
+  std::array<char, 256> line{};
+  const auto size = read(STDIN_FILENO, line.data(), line.size());
+  const auto answer = lower(trim({line.data(), size > 0 ? static_cast<std::size_t>(size) : 0}));
+  return answer == "y" || answer == "yes";
 }
 
 }  // namespace warpmend

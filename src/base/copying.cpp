@@ -4,8 +4,10 @@
 #include <sys/stat.h>
 
 #include <array>
+#include <memory>
 #include <system_error>
 
+#include "base/descriptor.hpp"
 #include "base/format.hpp"
 
 namespace warpmend {
@@ -31,6 +33,13 @@ void backdate(const Path& file) {
   // Not zero, which Make and Ninja take for a missing file.
   constexpr std::array<timespec, 2> second_day_of_1970{{{86400, 0}, {86400, 0}}};
   utimensat(AT_FDCWD, file.c_str(), second_day_of_1970.data(), AT_SYMLINK_NOFOLLOW);
+}
+
+Result<std::function<bool(std::string_view)>> open_for_writing(const Path& file) {
+  const auto output =
+      std::make_shared<Descriptor>(open(file.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  if (!*output) return fail(format("cannot write {}: {}", file.string(), last_system_error()));
+  return [output](std::string_view bytes) { return write_all(output->get(), bytes); };
 }
 
 Result<> make_link(const Path& target, const Path& link) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 
 #include "base/files.hpp"
 
@@ -12,6 +13,9 @@ std::uintmax_t size_of_file(const Path& file);
 Result<> copy_with_time(const Path& from, const Path& to);
 /// Makes a file older than anything that it could be built from.
 void backdate(const Path& file);
+
+/// A file that is written piece by piece. It is closed with the last copy of the function.
+Result<std::function<bool(std::string_view)>> open_for_writing(const Path& file);
 
 Result<> make_link(const Path& target, const Path& link);
 /// As it is stored; empty for anything but a link.

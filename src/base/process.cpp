@@ -139,7 +139,7 @@ Result<Finished> run(const Command& command) {
   if (keeper == 0) {
     keep({program->c_str(), argv.data(), envp.data(), command.folder.c_str(), output.write_end.get(),
           lifeline.read_end.get(), report.write_end.get(), command.keep_stderr, command.low_priority,
-          command.streams});
+          command.streams, command.enclosure});
   }
   output.write_end.close();
   report.write_end.close();

@@ -22,6 +22,15 @@ enum class Streams : std::uint8_t {
   shared_without_stdout,
 };
 
+/// Descriptors of what a program enters before it starts; -1 for none. If it cannot, it does not start.
+struct Enclosure {
+  int user_namespace = -1;
+  int mount_namespace = -1;
+  /// Its root folder in `mount_namespace`.
+  int root = -1;
+  int landlock_ruleset = -1;
+};
+
 struct Command {
   Strings arguments;
   Environment environment;
@@ -38,6 +47,7 @@ struct Command {
   /// Asked many times a second; true stops the command.
   std::function<bool()> should_stop;
   Streams streams = Streams::captured;
+  Enclosure enclosure;
 };
 
 enum class Ending : std::uint8_t { exited, signalled, timed_out, silent, stopped };

@@ -7,13 +7,16 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <sched.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <charconv>
@@ -26,6 +29,8 @@ namespace {
 
 // Time for Make to delete half-written targets and for nvcc to remove its temporary files.
 constexpr int grace_milliseconds = 1000;
+// The same on every processor, and missing from older headers.
+constexpr long landlock_restrict_self_call = 446;
 
 int leading_number(std::string_view text) {
   int number = -1;
@@ -87,6 +92,16 @@ bool connect_streams(const KeeperOrders& orders) {
          dup2(orders.keep_stderr ? orders.output : null, STDERR_FILENO) >= 0;
 }
 
+bool enter(const Enclosure& enclosure) {
+  if (enclosure.user_namespace >= 0 && setns(enclosure.user_namespace, CLONE_NEWUSER) != 0) return false;
+  if (enclosure.mount_namespace >= 0 &&
+      (setns(enclosure.mount_namespace, CLONE_NEWNS) != 0 || fchdir(enclosure.root) != 0 || chroot(".") != 0))
+    return false;
+  return enclosure.landlock_ruleset < 0 ||
+         (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+          syscall(landlock_restrict_self_call, enclosure.landlock_ruleset, 0) == 0);
+}
+
 [[noreturn]] void become_program(const KeeperOrders& orders) {
   setpgid(0, 0);
   for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) std::signal(number, SIG_DFL);
@@ -94,7 +109,8 @@ bool connect_streams(const KeeperOrders& orders) {
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, nullptr);
   if (orders.low_priority) setpriority(PRIO_PROCESS, 0, 19);
-  if (connect_streams(orders) && (*orders.folder == '\0' || chdir(orders.folder) == 0)) {
+  if (connect_streams(orders) && enter(orders.enclosure) &&
+      (*orders.folder == '\0' || chdir(orders.folder) == 0)) {
     execve(orders.program, orders.arguments, orders.environment);
   }
   send_report(orders.report, {.start_error = errno});
@@ -144,10 +160,12 @@ void keep(const KeeperOrders& orders) {
   ioctl(open("/dev/tty", O_RDONLY | O_CLOEXEC | O_NONBLOCK), TIOCNOTTY);
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   // Holding another command's pipes, or the far end of our own, would keep them open for ever.
+  const auto& [user_namespace, mount_namespace, root, landlock_ruleset] = orders.enclosure;
+  const std::array needed{orders.output, orders.lifeline, orders.report, user_namespace, mount_namespace,
+                          root,          landlock_ruleset};
   for_each_numbered("/proc/self/fd", [&](int listing, const char* /*name*/, int descriptor) {
-    const bool needed = descriptor == listing || descriptor == orders.output ||
-                        descriptor == orders.lifeline || descriptor == orders.report;
-    if (descriptor > STDERR_FILENO && !needed) close(descriptor);
+    if (descriptor > STDERR_FILENO && descriptor != listing && std::ranges::count(needed, descriptor) == 0)
+      close(descriptor);
   });
 
   const pid_t program = fork();

@@ -18,6 +18,7 @@ struct KeeperOrders {
   bool keep_stderr;
   bool low_priority;
   Streams streams;
+  Enclosure enclosure;
 };
 
 struct KeeperReport {

@@ -12,6 +12,8 @@ class Progress {
   virtual void child_output(std::string_view /*bytes*/) {}
   /// Called many times a second while a child runs.
   virtual void tick() {}
+  /// Whether the user says yes. Where nobody can be asked, no.
+  virtual bool ask(std::string_view /*question*/) { return false; }
 };
 
 }  // namespace warpmend

@@ -9,6 +9,8 @@ namespace warpmend {
 /// Why something could not be done, as a sentence for the user that names the cause.
 struct Error {
   std::string message;
+  /// The request was sound, but this machine cannot serve it.
+  bool is_beyond_this_machine = false;
 };
 
 template <typename T = void>

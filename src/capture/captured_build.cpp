@@ -2,6 +2,7 @@
 
 #include "base/copying.hpp"
 #include "base/embedded.hpp"
+#include "base/own_process.hpp"
 #include "base/scratch.hpp"
 
 namespace warpmend {
@@ -12,10 +13,12 @@ namespace {
 
 constexpr std::string_view agent_name = "libwarpmend-capture.so";
 
-Result<CapturedBuild> capture(Command command, bool keep_going, const Path& stand_in,
-                              std::string_view orders) {
+}  // namespace
+
+Result<CapturedBuild> run_captured(Command command, const CaptureOptions& options) {
   auto& environment = command.environment;
-  const auto scratch = Scratch::create(environment);
+  const auto scratch =
+      options.folder.empty() ? Scratch::create(environment) : Scratch::create_in(options.folder);
   if (!scratch) return fail(scratch.error());
   const auto agent = scratch->path() / agent_name;
   const auto records = scratch->path() / "calls";
@@ -24,9 +27,9 @@ Result<CapturedBuild> capture(Command command, bool keep_going, const Path& stan
                          .and_then([&] { return make_folders(records); })
                          .and_then([&] { return make_folders(temporaries); })
                          .and_then([&] {
-                           if (stand_in.empty()) return Result<>();
-                           return write_file(scratch->path() / "orders", orders).and_then([&] {
-                             return make_link(stand_in, scratch->path() / "stand-in");
+                           if (options.orders.empty()) return Result<>();
+                           return write_file(scratch->path() / "orders", options.orders).and_then([&] {
+                             return make_link(own_program(), scratch->path() / "stand-in");
                            });
                          });
   if (!ready) return fail(ready.error());
@@ -34,10 +37,10 @@ Result<CapturedBuild> capture(Command command, bool keep_going, const Path& stan
   // Last in the list, so that other preloaded libraries that wrap exec reach ours.
   environment.append("LD_PRELOAD", agent, ':');
   environment.set("WARPMEND_CAPTURE", records);
-  environment.set("TMPDIR", temporaries);
+  if (options.folder.empty()) environment.set("TMPDIR", temporaries);
   // A sanitized tool that the build runs would refuse to start behind a preloaded library.
   environment.append("ASAN_OPTIONS", "verify_asan_link_order=0", ':');
-  if (keep_going) {
+  if (options.keep_going) {
     environment.set("WARPMEND_KEEP_GOING", "1");
     environment.append("GNUMAKEFLAGS", "-k");
   }
@@ -50,16 +53,6 @@ Result<CapturedBuild> capture(Command command, bool keep_going, const Path& stan
     if (auto call = reader.read(read_file(file).value_or(""))) build.calls.push_back(std::move(*call));
   }
   return build;
-}
-
-}  // namespace
-
-Result<CapturedBuild> run_captured(Command command, bool keep_going) {
-  return capture(std::move(command), keep_going, {}, {});
-}
-
-Result<CapturedBuild> run_with_stand_in(Command command, const Path& program, std::string_view orders) {
-  return capture(std::move(command), false, program, orders);
 }
 
 Result<HandedCall> read_handed_call(const Path& record) {

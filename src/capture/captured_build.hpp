@@ -13,12 +13,17 @@ struct CapturedBuild {
   std::vector<CompileCall> calls;
 };
 
-/// Runs `command` and records each compiler call below it. With `keep_going`, Make and Ninja carry on past
-/// a failure, so that one run shows every independent fault. Temporary files go to a folder that is removed.
-Result<CapturedBuild> run_captured(Command command, bool keep_going);
+struct CaptureOptions {
+  /// Make and Ninja carry on past a failure, so that one run shows every independent fault.
+  bool keep_going = false;
+  /// With orders, each call is handed to `warpmend --stand-in RECORD`, which runs in the compiler's place.
+  std::string orders;
+  /// Where the records go. By default they go to a new scratch folder, as do the build's temporary files.
+  Path folder;
+};
 
-/// The same, but each call is handed to `program --stand-in RECORD`, which runs in the compiler's place.
-Result<CapturedBuild> run_with_stand_in(Command command, const Path& program, std::string_view orders);
+/// Runs `command` and records each compiler call below it.
+Result<CapturedBuild> run_captured(Command command, const CaptureOptions& options = {});
 
 /// What a stand-in is asked to do.
 struct HandedCall {

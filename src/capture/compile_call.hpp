@@ -33,6 +33,11 @@ struct CompileCall {
   bool is_relocatable() const { return line.has_any({"-dc"}) || line.last("-rdc") == "true"; }
   /// A question about the compiler, or a configure check, as opposed to a part of the project.
   bool is_query() const;
+  Paths source_paths() const;
+  /// The full path of the file that it writes, or of the first.
+  Path output() const;
+  /// Whether the build let a failed call's messages through to `log`.
+  bool was_shown_in(std::string_view log) const;
 };
 
 /// Reads the records that agents/capture.c writes.

@@ -66,6 +66,11 @@ Command replay_command(const CompileCall& call, Stage stage, const std::string& 
     // In CUDA 12.1 to 12.6 at least, --dryrun can fail beside -t 0.
     line.remove({"-t"});
     line.add({"--dryrun"});
+  } else if (stage == Stage::preprocessor) {
+    line.keep_source(source);
+    line.remove(
+        {"-c", "-dc", "-dw", "-S", "-ptx", "-cubin", "-fatbin", "-lib", "-dlink", "-fsyntax-only", "-t"});
+    line.add({"-E"});
   } else if (stage != Stage::link && !source.empty() && !ends_early_anyway) {
     line.keep_source(source);
     if (line.is_nvcc() && call.compiles_cuda()) {

@@ -12,6 +12,8 @@ namespace warpmend {
 enum class Stage : std::uint8_t {
   /// nvcc's check of its options.
   options,
+  /// The preprocessor, whose result is the output. nvcc takes only one architecture for it.
+  preprocessor,
   /// cicc, which compiles the device code to PTX.
   device_front_end,
   /// ptxas.

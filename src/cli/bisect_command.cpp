@@ -16,20 +16,24 @@ namespace {
 struct BisectOptions {
   ProjectOptions project;
   BisectArguments ends;
+  std::string sandbox;
   bool verbose = false;
   bool json = false;
 };
 
 Result<ExitStatus> run_bisect(const BisectOptions& given, const Environment& environment) {
+  const auto sandbox = parse_sandbox(given.sandbox);
+  if (!sandbox) return fail(sandbox.error());
   catch_interrupts();
   StatusLine progress(given.verbose);
-  const auto bisection =
-      check_output_file(given.ends.bundle, {})
-          .and_then([&] { return given.project.settings(); })
-          .and_then([&](const ProjectSettings& settings) {
-            return BisectRequest::read(given.ends, settings, environment);
-          })
-          .and_then([&](const BisectRequest& request) { return bisect(request, environment, progress); });
+  const auto bisection = check_output_file(given.ends.bundle, {})
+                             .and_then([&] { return given.project.settings(); })
+                             .and_then([&](const ProjectSettings& settings) {
+                               return BisectRequest::read(given.ends, settings, environment);
+                             })
+                             .and_then([&](const BisectRequest& request) {
+                               return bisect(request, *sandbox, environment, progress);
+                             });
   progress.erase();
   if (!bisection) return fail(bisection.error());
   const auto otherwise =
@@ -55,7 +59,7 @@ Subcommand bisect_command() {
       {"--allow-install,--install", &ends.install, "Install the toolchains that the search needs"},
       {"--bundle", &ends.bundle, "Pack a reproducer for the compiler's vendor, as .tar.gz", "FILE"}};
   append(options, given->project.options(SettingUse::both));
-  append(options, {verbose_option(given->verbose), json_option(given->json)});
+  append(options, {sandbox_option(given->sandbox), verbose_option(given->verbose), json_option(given->json)});
   return {.name = "bisect",
           .summary = "Narrow a failure to a toolchain or commit, a stage, flags and files",
           .example = "warpmend bisect --good cuda@12.4 --bad cuda@13.2 --build make --test ./check",

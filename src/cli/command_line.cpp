@@ -81,7 +81,9 @@ ExitStatus run_command_line(int argc, const char* const* argv) {
   for (std::size_t i = 0; i < commands.size(); ++i) {
     if (!commands[i].run || !parsers[i]->parsed()) continue;
     const auto status = commands[i].run(Environment::of_this_process());
-    return status ? *status : complain(status.error().message);
+    if (status) return *status;
+    const auto usual = complain(status.error().message);
+    return status.error().is_beyond_this_machine ? ExitStatus::could_not_tell : usual;
   }
   write_to(Stream::err, app.help());
   return ExitStatus::bad_usage;

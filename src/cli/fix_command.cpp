@@ -23,6 +23,7 @@ struct FixOptions {
   std::string budget = "4h";
   std::string timeout = "30m";
   std::string jobs;
+  std::string sandbox;
   bool json = false;
   bool verbose = false;
 };
@@ -37,6 +38,8 @@ Result<FixRequest> complete_request(const FixOptions& options, const Catalog& ca
       .map([&](const Archs& gpus) { request.gpus = gpus; })
       .and_then([&] { return parse_driver(options.driver); })
       .map([&](const std::optional<Version>& driver) { request.driver = driver; })
+      .and_then([&] { return parse_sandbox(options.sandbox); })
+      .map([&](std::optional<SandboxKind> kind) { request.sandbox = kind; })
       .and_then([&] { return parse_time("--budget", options.budget); })
       .map([&](Seconds time) { request.budget = time; })
       .and_then([&] { return parse_time("--timeout", options.timeout); })
@@ -62,10 +65,12 @@ Result<ExitStatus> run_fix(const FixOptions& options, const Environment& environ
         Stream::err,
         "warpmend: interrupted; every process that it started has ended, and its scratch files are gone\n");
   const auto style = Style::for_stream(Stream::out, environment);
-  const auto next = interrupted() ? NextStep() : step_after(*report, *request);
+  const auto next = interrupted() || report->could_not_tell ? NextStep() : step_after(*report, *request);
   const auto text =
       options.json ? fix_json(*report) : with_next_step(fix_screen(*report, style), next, style);
-  return finish_with(text, report->succeeded() ? ExitStatus::fine : ExitStatus::problem);
+  const auto verdict = report->succeeded() ? ExitStatus::fine : ExitStatus::problem;
+  auto status = finish_with(text, report->could_not_tell ? ExitStatus::could_not_tell : verdict);
+  return report->apply_error ? fail(*report->apply_error) : status;
 }
 
 }  // namespace
@@ -92,6 +97,7 @@ Subcommand fix_command() {
                    "Stop a build that prints nothing for this long (default: 30m)", "TIME"},
                   {"-j,--jobs", &options->jobs, "Candidates to try at once (default: the cores, up to 8)",
                    "N"},
+                  sandbox_option(options->sandbox),
                   verbose_option(options->verbose),
                   json_option(options->json)},
       .run = [options](const Environment& environment) { return run_fix(*options, environment); }};

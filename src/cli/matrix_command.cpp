@@ -16,7 +16,7 @@ namespace {
 
 struct MatrixArguments {
   ProjectOptions project;
-  std::string junit, html, markdown;
+  std::string junit, html, markdown, sandbox;
   bool fresh = false;
   bool verbose = false;
   bool json = false;
@@ -28,10 +28,12 @@ Result<ExitStatus> run_matrix_command(const MatrixArguments& given, const Enviro
   for (const auto& [file, render] : files) {
     if (const auto usable = check_output_file(file, {"warpmend.toml"}); !usable) return fail(usable.error());
   }
+  const auto sandbox = parse_sandbox(given.sandbox);
+  if (!sandbox) return fail(sandbox.error());
   catch_interrupts();
   StatusLine progress(given.verbose);
   const auto matrix = given.project.settings().and_then([&](const ProjectSettings& settings) {
-    return run_matrix(settings, given.fresh, environment, progress);
+    return run_matrix(settings, given.fresh, *sandbox, environment, progress);
   });
   progress.erase();
   if (!matrix) return fail(matrix.error());
@@ -59,6 +61,7 @@ Subcommand matrix_command() {
                    {"--junit", &given->junit, "Also write JUnit XML", "FILE"},
                    {"--html", &given->html, "Also write a page with each cell's log", "FILE"},
                    {"--markdown", &given->markdown, "Also write a table of the setups that passed", "FILE"},
+                   sandbox_option(given->sandbox),
                    verbose_option(given->verbose),
                    json_option(given->json)});
   return {

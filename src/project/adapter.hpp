@@ -50,6 +50,7 @@ class Adapter {
   virtual Routes routes_for(const ReplaceFlag& change) const;
   virtual Routes routes_for(const LinkDeviceCode& change) const;
   virtual Routes routes_for(const UseLibrary& change) const;
+  virtual Routes routes_for(const SetRunPath& change) const;
   virtual Routes routes_for(const LimitJobs& change) const;
   virtual Routes routes_for(const SetSwitch& change) const;
   static Routes routes_for(const ClearVariable& change);

@@ -36,6 +36,14 @@ std::vector<DeviceCode> added_in_place_of(std::string_view old_code, const Retar
   return code;
 }
 
+/// Code for link-time optimisation stays that.
+Strings names_in_place_of(std::string_view old_code, const DeviceCode& code) {
+  if (code.is_ptx || !contains(old_code, "lto_")) return {target_name(code)};
+  Strings names{"lto_" + code.arch.digits()};
+  if (contains(old_code, "sm_")) names.push_back(code.arch.sm());
+  return names;
+}
+
 /// `added` is set once the new targets have been written, so that a run of removed ones yields them once.
 std::string rewrite_gencodes(std::string_view text, const Retarget& change, bool& added) {
   static const Pattern unit(
@@ -52,8 +60,8 @@ std::string rewrite_gencodes(std::string_view text, const Retarget& change, bool
     if (std::exchange(added, true)) return gap;
     Strings units;
     for (const auto& each : added_in_place_of(code, change)) {
-      units.push_back(
-          format("{}{}arch={},code={}{}", opening, option, each.arch.compute(), target_name(each), closing));
+      for (const auto& name : names_in_place_of(code, each))
+        units.push_back(format("{}{}arch={},code={}{}", opening, option, each.arch.compute(), name, closing));
     }
     return units.empty() ? gap : format("{}{}{}", space, join(units, " "), match[7]);
   });

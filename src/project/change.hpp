@@ -88,6 +88,14 @@ struct UseLibrary {
   Strings unset_variables;
 };
 
+/// Writes into what is linked where the loader finds its libraries.
+struct SetRunPath {
+  Paths folders;
+  bool linked_by_nvcc = false;
+  /// The link sets one already, and then the linker ignores LD_RUN_PATH.
+  bool has_run_path = false;
+};
+
 struct LimitJobs {
   int jobs = 1;
 };
@@ -103,7 +111,8 @@ struct ClearVariable {
   std::string name;
 };
 
-using Change = std::variant<Retarget, UseToolkit, UseHostCompiler, AddIncludes, SetStandard, AddNvccFlags,
-                            ReplaceFlag, LinkDeviceCode, UseLibrary, LimitJobs, SetSwitch, ClearVariable>;
+using Change =
+    std::variant<Retarget, UseToolkit, UseHostCompiler, AddIncludes, SetStandard, AddNvccFlags, ReplaceFlag,
+                 LinkDeviceCode, UseLibrary, SetRunPath, LimitJobs, SetSwitch, ClearVariable>;
 
 }  // namespace warpmend

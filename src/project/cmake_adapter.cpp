@@ -212,6 +212,11 @@ Routes CMakeAdapter::routes_for(const UseLibrary& change) const {
   return (change.at_configure ? Routes{by_results, by_prefix} : Routes()) + Adapter::routes_for(change);
 }
 
+Routes CMakeAdapter::routes_for(const SetRunPath& change) const {
+  return Routes{defining("CMAKE_BUILD_RPATH", join({change.folders.begin(), change.folders.end()}, ";"))} +
+         Adapter::routes_for(change);
+}
+
 Routes CMakeAdapter::routes_for(const SetSwitch& change) const {
   return {defining(change.name, change.value)};
 }

@@ -159,6 +159,22 @@ Routes Adapter::routes_for(const UseLibrary& change) const {
   });
 }
 
+Routes Adapter::routes_for(const SetRunPath& change) const {
+  const auto folders = join({change.folders.begin(), change.folders.end()}, ":");
+  const Route by_variable = [=](Recipe& recipe) {
+    recipe.prepend_folder("LD_RUN_PATH", folders);
+    return !change.has_run_path;
+  };
+  if (change.linked_by_nvcc) return Routes{by_variable} + adding_nvcc_flags({"-Xlinker=-rpath=" + folders});
+  const Strings flags{"-Wl,-rpath," + folders};
+  const Route by_linker_flags = [=, this](Recipe& recipe) {
+    recipe.append_flags("LDFLAGS", flags);
+    return project_.system != BuildSystem::make || mentions(Pattern("LDFLAGS"));
+  };
+  const TextChange extend = [=](const std::string& text) { return extend_host_links(text, flags); };
+  return Routes{by_variable, by_linker_flags} + rewriting_routes(extend, extend);
+}
+
 Routes Adapter::routes_for(const LimitJobs& change) const {
   const auto jobs = std::to_string(change.jobs);
   const Route by_environment = [=](Recipe& recipe) {

@@ -8,12 +8,6 @@
 namespace warpmend {
 namespace {
 
-bool is_borrowed(const Path& folder, const Paths& entries) {
-  const auto holds = [&](std::string_view name) { return has(entries, folder / name); };
-  return has(Strings{".git", "node_modules", ".cache"}, folder.filename()) || holds("conda-meta") ||
-         holds("pyvenv.cfg") || (holds("nvvm") && holds("bin"));
-}
-
 /// What CMake adds when it is configured in the source folder itself.
 bool is_generated_in_source(const Path& entry) {
   return has(Strings{"CMakeCache.txt", "CMakeFiles", "cmake_install.cmake", "build.ninja", ".ninja_log",
@@ -46,6 +40,12 @@ bool walk(const Path& folder, Inventory& found, bool descend) {
 }
 
 }  // namespace
+
+bool is_borrowed(const Path& folder, const Paths& entries) {
+  const auto holds = [&](std::string_view name) { return has(entries, folder / name); };
+  return has(Strings{".git", "node_modules", ".cache"}, folder.filename()) || holds("conda-meta") ||
+         holds("pyvenv.cfg") || (holds("nvvm") && holds("bin"));
+}
 
 bool is_configured_folder(const Path& folder) {
   return is_file(folder / "CMakeCache.txt") || is_folder(folder / "meson-private");

@@ -24,6 +24,8 @@ struct Inventory {
   bool holds(const Path& path) const;
 };
 
+/// Whether a folder with these entries is an environment, a toolkit or version control's own.
+bool is_borrowed(const Path& folder, const Paths& entries);
 /// A CMake or Meson build folder.
 bool is_configured_folder(const Path& folder);
 

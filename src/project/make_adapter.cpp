@@ -59,6 +59,10 @@ WholeValues whole_values(std::string_view makefiles) {
         !values.contains(name) && match[1].empty() && !contains(match[3], "!") && !refers_to_itself;
     values[name] = is_whole ? std::optional(one_line(match[4])) : std::nullopt;
   }
+  // The command line would also override what a target adds for itself.
+  static const Pattern for_a_target(
+      R"((?m)^[^\t\n#=][^\n#=]*:[ \t]*(?:(?:export|private)[ \t]+)*(\w+)[ \t]*[:?+]*=)");
+  for (const auto& match : for_a_target.find_all(makefiles)) values[std::string(match[1])] = std::nullopt;
   return values;
 }
 

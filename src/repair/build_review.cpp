@@ -6,6 +6,8 @@
 #include "base/lists.hpp"
 #include "project/flag_text.hpp"
 #include "repair/gpu_coverage.hpp"
+#include "repair/start_check.hpp"
+#include "workspace/masked_failures.hpp"
 
 namespace warpmend {
 namespace {
@@ -18,14 +20,6 @@ std::optional<std::size_t> last_step_with(const Plan& plan) {
     if (std::holds_alternative<Wanted>(plan[i].candidate.changes.front())) return i;
   }
   return std::nullopt;
-}
-
-const CompileCall* compile_of(const std::vector<CompileCall>& calls, const Path& file_name) {
-  const auto found = std::ranges::find_if(calls, [&](const CompileCall& call) {
-    return call.status == 0 &&
-           has(mapped(call.line.sources(), [](const Path& source) { return source.filename(); }), file_name);
-  });
-  return found == calls.end() ? nullptr : &*found;
 }
 
 /// A toolkit's compiler with another's headers may build, and then fail in ways that nobody can explain.
@@ -45,6 +39,14 @@ std::string stray_toolkit(const std::vector<const CompileCall*>& compiles, const
 }
 
 }  // namespace
+
+const CompileCall* compile_of(const std::vector<CompileCall>& calls, const Path& file_name) {
+  const auto found = std::ranges::find_if(calls, [&](const CompileCall& call) {
+    return call.status == 0 && !call.is_query() &&
+           has(mapped(call.line.sources(), [](const Path& source) { return source.filename(); }), file_name);
+  });
+  return found == calls.end() ? nullptr : &*found;
+}
 
 FailurePtr BuildReview::skipped_cuda(const CapturedBuild& build) const {
   static const Pattern complaint(
@@ -74,12 +76,8 @@ std::string BuildReview::deleted_work(const CapturedBuild& build, const Plan& pl
   for (const auto& step : plan) {
     for (const auto& [failed, faults] : step.failure->calls) {
       for (const Path source : failed.line.sources()) {
-        const auto* again = compile_of(build.calls, source.filename());
-        if (!again && !flips_a_switch)
+        if (!compile_of(build.calls, source.filename()) && !flips_a_switch)
           return format("passes only because {} is not compiled", source.filename().string());
-        if (again != nullptr && has(again->line.values("-D"), "NDEBUG") &&
-            !has(failed.line.values("-D"), "NDEBUG"))
-          return "passes only because NDEBUG deletes code";
       }
     }
   }
@@ -87,28 +85,30 @@ std::string BuildReview::deleted_work(const CapturedBuild& build, const Plan& pl
 }
 
 /// What the build linked. Where it had nothing to do, what earlier builds left.
-Paths BuildReview::built_files(const CapturedBuild& build, bool compiled_cuda) const {
+Paths BuildReview::built_files(const CapturedBuild& build, const Workspace* workspace,
+                               bool compiled_cuda) const {
   Paths files;
   for (const auto& call : build.calls) {
-    const auto output = call.line.has_any({"-o"}) ? call.line.last("-o") : "a.out";
-    const bool links_a_result =
-        call.status == 0 && call.line.links() && !call.line.has_any({"-dlink"}) && !call.is_query();
-    if (links_a_result && is_file(call.folder / output)) add_unique(files, call.folder / output);
+    const bool links_a_result = call.status == 0 && call.line.links() && !call.line.has_any({"-dlink"}) &&
+                                !is_probe(call, "", project_);
+    if (links_a_result && is_file(locate_in(workspace, call.output()))) add_unique(files, call.output());
   }
   if (!files.empty() || compiled_cuda || machine_.target().gpus.empty()) return files;
   if (!project_.build_folder.empty()) files = glob_in(project_.build_folder, "*");
   for (const auto& folder : project_.active_folders) append(files, list_folder(folder));
   for (const auto* below : {"bin/*", "lib/*"})
     append(files, glob_in(project_.build_folder.empty() ? project_.folder : project_.build_folder, below));
-  std::erase_if(
-      files, [](const Path& file) { return file.extension() == ".o" || read_start(file, 4) != "\177ELF"; });
+  std::erase_if(files, [](const Path& file) {
+    return file.extension() == ".o" || !has(Strings{"\177ELF", "!<ar"}, read_start(file, 4));
+  });
   return files;
 }
 
-TrialOutcome BuildReview::judge(const CapturedBuild& build, const Plan& plan) const {
+TrialOutcome BuildReview::judge(const CapturedBuild& build, const Plan& plan,
+                                const Workspace* workspace) const {
   std::vector<const CompileCall*> compiles;
   for (const auto& call : build.calls) {
-    if (is_cuda_work(call) && call.status == 0) compiles.push_back(&call);
+    if (is_cuda_work(call) && call.status == 0 && call.output() != "/dev/null") compiles.push_back(&call);
   }
   TrialOutcome outcome{.kind = TrialOutcome::Kind::rejected,
                        .proof = {.took = build.finished.took, .cuda_compiles = compiles.size()}};
@@ -119,12 +119,17 @@ TrialOutcome BuildReview::judge(const CapturedBuild& build, const Plan& plan) co
   if (outcome.detail.empty() && !plan.empty()) outcome.detail = deleted_work(build, plan, outcome.proof);
   if (!outcome.detail.empty()) return outcome;
   if (compiles.empty() && plan.empty()) outcome.failure = skipped_cuda(build);
-  const auto files = built_files(build, !compiles.empty() || !plan.empty());
-  if (const auto lack = outcome.failure
-                            ? std::nullopt
-                            : check_gpu_coverage(compiles, files, !plan.empty(), machine_, outcome.proof)) {
+  const auto files = built_files(build, workspace, !compiles.empty() || !plan.empty());
+  if (const auto lack = outcome.failure ? std::nullopt
+                                        : check_gpu_coverage(compiles, files, workspace, !plan.empty(),
+                                                             machine_, outcome.proof)) {
     outcome.failure = examiner_.failure_of(lack->fault, lack->call, lack->code);
   }
+  const bool moves_libraries = last_step_with<UseToolkit>(plan) || last_step_with<UseLibrary>(plan);
+  if (auto stuck = outcome.failure
+                       ? std::nullopt
+                       : check_start(build, workspace, moves_libraries, project_, machine_, outcome.proof))
+    outcome.failure = examiner_.failure_of(stuck->fault, stuck->link, {}, stuck->run_path);
   outcome.kind = outcome.failure ? TrialOutcome::Kind::failed : TrialOutcome::Kind::passed;
   return outcome;
 }

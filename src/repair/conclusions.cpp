@@ -96,6 +96,7 @@ class Writer {
 FixReport conclude(const SearchResult& result, const Recipe& recipe) {
   FixReport report{.outcome = result.proof ? FixOutcome::fixed : FixOutcome::no_fix, .proof = result.proof};
   report.changes = mapped(result.plan, [](const Step& step) { return in_words(step.candidate); });
+  report.could_not_tell = !result.proof && result.was_hindered;
   if (result.proof) {
     report.command = recipe.command();
     report.patch = unified_diff(recipe.edits(), patch_base(recipe.edits(), recipe.folder()));

@@ -98,6 +98,7 @@ struct Effect {
     return true;
   }
 
+  bool operator()(const SetRunPath& /*change*/) const { return false; }
   bool operator()(const LimitJobs& /*change*/) const { return false; }
   bool operator()(const SetSwitch& /*change*/) const { return false; }
 };

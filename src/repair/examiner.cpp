@@ -11,13 +11,6 @@ namespace {
 
 constexpr std::size_t most_failed_calls = 32;
 
-/// Builds try compiles that may fail and hide their messages. Those are not why the build failed.
-bool was_shown(const CompileCall& call, std::string_view log) {
-  const auto lines = split(call.messages, "\r\n");
-  return std::ranges::any_of(
-      lines, [&](const auto& line) { return trim(line).size() > 8 && contains(log, trim(line)); });
-}
-
 /// The call's messages as a log would show them.
 std::string messages_of(const CompileCall& call) {
   const auto name = call.program.filename().string();
@@ -38,7 +31,7 @@ std::optional<int> standard_of(const CompileCall& call) {
 bool is_failed_compiler_check(const CompileCall& call, std::string_view log) {
   const auto words = join(call.line.words(), " ");
   return call.failed() &&
-         (contains(words, "CompilerId") || contains(words, "sanitycheck") || was_shown(call, log));
+         (contains(words, "CompilerId") || contains(words, "sanitycheck") || call.was_shown_in(log));
 }
 
 Path host_compiler_of(const CompileCall& call, const std::optional<Toolkit>& toolkit) {
@@ -118,9 +111,7 @@ std::vector<Fault> Examiner::errors_in(std::string_view log, const Failure& fail
   context.default_target =
       failure.targets.is_default ||
       (!names_architecture_ && failure.toolkit && context.targets == Archs{failure.toolkit->default_arch});
-  auto faults =
-      diagnoser_.diagnose(failure.workspace ? failure.workspace->to_original(log) : std::string(log), context)
-          .faults;
+  auto faults = diagnoser_.diagnose(log, context).faults;
   std::erase_if(faults, [](const Fault& fault) { return fault.finding.severity != Severity::error; });
   if (faults.empty()) {
     faults.push_back({{.cause = Cause::log_incomplete,
@@ -176,7 +167,8 @@ FailurePtr Examiner::failure_of(const CapturedBuild& build,
   for (const auto& call : build.calls) {
     // What ended while we were stopping the build was ended by us.
     const bool counts = call.failed() && !call.is_query() && call.status != 128 + 15;
-    if (counts) (was_shown(call, log) || call.status == 128 + 9 ? shown : hidden).push_back(call);
+    // Builds try compiles that may fail and hide their messages. Those are not why the build failed.
+    if (counts) (call.was_shown_in(log) || call.status == 128 + 9 ? shown : hidden).push_back(call);
     if (call.line.is_nvcc() && !call.line.sources().empty()) failure.subject = call;
   }
   if (!shown.empty()) return failure_of(shown, std::move(workspace));
@@ -187,16 +179,20 @@ FailurePtr Examiner::failure_of(const CapturedBuild& build,
   if (!check_failed || says_little(failure.faults)) failure.faults = errors_in(log, failure);
   if (failure.first().finding.cause == Cause::log_incomplete && !hidden.empty())
     return failure_of({hidden.back()}, std::move(workspace));
-  const auto cache = CMakeCache::in_folder(workspace && !project_.build_folder.empty()
-                                               ? workspace->copy_of(project_.build_folder)
-                                               : project_.build_folder);
+  const auto cache = CMakeCache::in_folder(
+      workspace && !project_.build_folder.empty()
+          ? workspace->sandbox().locate(project_.build_folder / "CMakeCache.txt").parent_path()
+          : project_.build_folder);
   consult_cmake_cache(failure, cache, log);
   return std::make_shared<const Failure>(std::move(failure));
 }
 
 FailurePtr Examiner::failure_of(Fault fault, const std::optional<CompileCall>& subject,
-                                const std::vector<DeviceCode>& code) const {
-  Failure failure{.faults = {std::move(fault)}, .subject = subject, .targets = {.code = code}};
+                                const std::vector<DeviceCode>& code, SetRunPath run_path) const {
+  Failure failure{.faults = {std::move(fault)},
+                  .subject = subject,
+                  .targets = {.code = code},
+                  .run_path = std::move(run_path)};
   describe_subject(failure);
   return std::make_shared<const Failure>(std::move(failure));
 }

@@ -22,7 +22,7 @@ class Examiner {
                         std::shared_ptr<const Workspace> workspace) const;
   /// A failure that no tool reported. It concerns `subject`, or else files that hold `code`.
   FailurePtr failure_of(Fault fault, const std::optional<CompileCall>& subject,
-                        const std::vector<DeviceCode>& code) const;
+                        const std::vector<DeviceCode>& code, SetRunPath run_path = {}) const;
 
  private:
   void describe_subject(Failure& failure) const;

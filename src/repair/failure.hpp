@@ -8,6 +8,7 @@
 #include "capture/device_targets.hpp"
 #include "diagnose/diagnosis.hpp"
 #include "machine/host_compiler.hpp"
+#include "project/change.hpp"
 #include "workspace/workspace.hpp"
 
 namespace warpmend {
@@ -30,6 +31,8 @@ struct Failure {
   DeviceTargets targets;
   /// What CMake searched for in vain.
   Strings unset_variables;
+  /// For a result that cannot be loaded.
+  SetRunPath run_path;
   /// Where it happened; null for the user's own folder. Held, because replays run there.
   std::shared_ptr<const Workspace> workspace;
 

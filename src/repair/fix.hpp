@@ -19,6 +19,8 @@ struct FixRequest {
   Seconds budget;
   /// How long a build may print nothing before it counts as hung.
   Seconds silence_limit;
+  /// Nothing for the best that works here.
+  std::optional<SandboxKind> sandbox;
   unsigned jobs = 1;
   bool allow_install = false;
   bool thorough = false;

@@ -23,6 +23,7 @@ std::string proof_in_words(const Proof& proof) {
     words += ", can run on " + archs_in_words(proof.gpus);
     if (proof.driver_for_ptx)
       words += format(" (from PTX, with driver {} or newer)", proof.driver_for_ptx->major_part());
+    if (!proof.partly_unserved.empty()) words += ", except for " + list_in_words(proof.partly_unserved);
   } else if (!proof.code.empty()) {
     words += " for " + code_in_words(proof.code);
   }

@@ -7,6 +7,7 @@
 
 #include "repair/port_survey.hpp"
 #include "repair/trials.hpp"
+#include "sandbox/sandbox_kind.hpp"
 
 namespace warpmend {
 
@@ -34,6 +35,12 @@ struct FixReport {
   /// The APIs that the code must stop using.
   std::vector<PortItem> port;
   Strings notes;
+  /// Nothing when only the user's own command ran.
+  std::optional<SandboxKind> sandbox;
+  /// There is no answer, because a trial or the test could not be run.
+  bool could_not_tell = false;
+  /// Why `--apply` did not write the patch.
+  std::optional<Error> apply_error;
 
   /// Whether the user is left with nothing to mend.
   bool succeeded() const;

@@ -5,6 +5,7 @@
 #include "audit/inspection.hpp"
 #include "base/format.hpp"
 #include "base/lists.hpp"
+#include "base/pattern.hpp"
 
 namespace warpmend {
 namespace {
@@ -27,19 +28,51 @@ Fault fault_for(Arch gpu, const std::string& file, const std::vector<DeviceCode>
       {.names = {"GPU " + gpu.sm()}}};
 }
 
-/// Projects often have a few files for one architecture alone, so a GPU counts as served when most compiles
-/// are.
-const Generated* unserving_compile(const std::vector<Generated>& generated, Arch gpu, const Version& cuda,
-                                   const MachineView& machine) {
-  const auto lacks = [&](const Generated& each) {
-    return std::ranges::none_of(each.code,
-                                [&](const DeviceCode& code) { return machine.can_run(code, gpu, cuda); });
+/// Projects often have a few files for one architecture alone, and choose among them when they run.
+bool is_variant(const Generated& each) {
+  static const Pattern names_an_architecture(
+      R"((?i)(?:sm|arch|compute)_?\d\d|volta|turing|ampere|hopper|blackwell)");
+  return each.code.front().arch.suffix != 0 ||
+         names_an_architecture.found_in(Path(each.call->line.sources().front()).filename().native());
+}
+
+bool has_no_kernels(const Generated& each, const Workspace* workspace, Arch gpu, const MachineView& machine) {
+  const auto object =
+      check_built_files({locate_in(workspace, each.call->output())}, {gpu}, {}, machine.catalog());
+  return object.size() == 1 && object.front().error.empty() &&
+         object.front().verdict == RunVerdict::no_gpu_code;
+}
+
+/// The first compile whose kernels `gpu` cannot run. Variants for other GPUs are noted in `proof` instead.
+const Generated* unserving_compile(const std::vector<Generated>& generated, const Workspace* workspace,
+                                   Arch gpu, const MachineView& machine, Proof& proof) {
+  const auto serves = [&](const Generated& each) {
+    return std::ranges::any_of(each.code, [&](const DeviceCode& code) {
+      return machine.can_run(code, gpu, proof.cuda.value_or(Version()));
+    });
   };
-  const auto general = std::ranges::count_if(
-      generated, [&](const Generated& each) { return lacks(each) && each.code.front().arch.suffix == 0; });
-  const bool unserved =
-      !generated.empty() && (std::ranges::all_of(generated, lacks) || 2 * general >= std::ssize(generated));
-  return unserved ? &*std::ranges::find_if(generated, lacks) : nullptr;
+  if (!generated.empty() && std::ranges::none_of(generated, serves)) return generated.data();
+  for (const auto& each : generated) {
+    const auto is_its_twin = [&](const Generated& other) {
+      return serves(other) && other.call->source_paths() == each.call->source_paths();
+    };
+    if (serves(each) || has_no_kernels(each, workspace, gpu, machine)) continue;
+    if (!is_variant(each) && std::ranges::none_of(generated, is_its_twin)) return &each;
+    add_unique(proof.partly_unserved, format("{} on {}", each.call->output().filename().string(), gpu.sm()));
+  }
+  return nullptr;
+}
+
+/// The first file that lacks kernels for the GPU for no reason that the build shows. Of files that earlier
+/// builds left, some may be meant for other GPUs.
+const FileReport* unserving_file(const std::vector<FileReport>& files, bool is_up_to_date,
+                                 const Proof& proof) {
+  const auto fails = [](const FileReport& file) { return file.verdict == RunVerdict::cannot_run; };
+  if (!files.empty() && std::ranges::all_of(files, fails)) return files.data();
+  const auto lacking = std::ranges::find_if(files, [&](const FileReport& file) {
+    return file.verdict == RunVerdict::partial || (fails(file) && !is_up_to_date);
+  });
+  return lacking == files.end() || !proof.partly_unserved.empty() ? nullptr : &*lacking;
 }
 
 std::vector<Generated> generated_by(const std::vector<const CompileCall*>& compiles, bool is_a_fix,
@@ -65,25 +98,32 @@ Shortfall shortfall_of(const Generated& lacking, Arch gpu, bool is_a_fix) {
   return {fault, *lacking.call, {}};
 }
 
+Shortfall shortfall_of(const FileReport& file, Arch gpu) {
+  auto code = file.code;
+  const bool is_partial = file.verdict == RunVerdict::partial;
+  if (is_partial) std::erase_if(code, [&](const DeviceCode& each) { return each.runs_on(gpu); });
+  return {
+      fault_for(gpu, (is_partial ? "part of " : "") + Path(file.path).filename().string(), code), {}, code};
+}
+
 }  // namespace
 
 std::optional<Shortfall> check_gpu_coverage(const std::vector<const CompileCall*>& compiles,
-                                            const Paths& built_files, bool is_a_fix,
-                                            const MachineView& machine, Proof& proof) {
+                                            const Paths& built_files, const Workspace* workspace,
+                                            bool is_a_fix, const MachineView& machine, Proof& proof) {
   const auto& target = machine.target();
   const auto generated = generated_by(compiles, is_a_fix, machine, proof);
+  const auto located = mapped(built_files, [&](const Path& file) { return locate_in(workspace, file); });
   for (const auto gpu : target.gpus) {
-    if (const auto* lacking = unserving_compile(generated, gpu, proof.cuda.value_or(Version()), machine)) {
+    if (const auto* lacking = unserving_compile(generated, workspace, gpu, machine, proof)) {
       return shortfall_of(*lacking, gpu, is_a_fix);
     }
-    auto files = check_built_files(built_files, {gpu}, target.driver, machine.catalog());
+    auto files = check_built_files(located, {gpu}, target.driver, machine.catalog());
     std::erase_if(files, [](const FileReport& file) { return file.code.empty(); });
-    const auto fails = [](const FileReport& file) { return file.verdict == RunVerdict::cannot_run; };
-    if (!files.empty() && std::ranges::all_of(files, fails))
-      return Shortfall{fault_for(gpu, files.front().path, files.front().code), {}, files.front().code};
+    if (const auto* file = unserving_file(files, generated.empty(), proof)) return shortfall_of(*file, gpu);
 
     for (const auto& file : files) {
-      if (fails(file) || file.verdict == RunVerdict::partial)
+      if (file.verdict >= RunVerdict::partial)
         add_unique(proof.partly_unserved, format("{} on {}", Path(file.path).filename().string(), gpu.sm()));
       for (const auto& code : generated.empty() ? file.code : std::vector<DeviceCode>())
         add_unique(proof.code, code);

@@ -18,11 +18,11 @@ struct Shortfall {
   std::vector<DeviceCode> code;
 };
 
-/// Checks, GPU by GPU, both what the compiles asked for and what `built_files` really hold, and notes it in
+/// Checks, GPU by GPU, both what each compile asked for and what `built_files` really hold, and notes it in
 /// `proof`. With `is_a_fix`, PTX in relocatable code does not count: it runs, but only once the driver has
 /// compiled and linked it.
 std::optional<Shortfall> check_gpu_coverage(const std::vector<const CompileCall*>& compiles,
-                                            const Paths& built_files, bool is_a_fix,
-                                            const MachineView& machine, Proof& proof);
+                                            const Paths& built_files, const Workspace* workspace,
+                                            bool is_a_fix, const MachineView& machine, Proof& proof);
 
 }  // namespace warpmend

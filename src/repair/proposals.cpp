@@ -16,13 +16,6 @@ bool failed_in_nvcc(const FixSituation& situation) {
   return !situation.failure.subject || situation.failure.subject->line.is_nvcc();
 }
 
-/// The user's own file that a compiler running in `folder`, perhaps of a scratch copy, called `name`.
-Path original_path(const FixSituation& situation, const Path& folder, const Path& name) {
-  const auto& workspace = situation.failure.workspace;
-  const auto path = absolute_from(folder, name);
-  return real_path(workspace ? Path(workspace->to_original(path.native())) : path);
-}
-
 std::string title_of(const AddIncludes& change) {
   Strings headers;
   Strings files;
@@ -38,8 +31,8 @@ void propose_includes(const FixSituation& situation, Candidates& candidates) {
   AddIncludes change{.in_cuda = failed_in_nvcc(situation)};
   const auto add = [&](const Fault& fault, const Path& folder, bool is_c) {
     for (const auto& [file, header] : fault.clues.includes) {
-      add_unique(change.includes, AddIncludes::Include{original_path(situation, folder, file),
-                                                       is_c ? c_header_for(header) : header});
+      add_unique(change.includes,
+                 AddIncludes::Include{real_path(folder / file), is_c ? c_header_for(header) : header});
     }
   };
   for (const auto& [call, faults] : situation.failure.calls) {
@@ -60,7 +53,7 @@ void propose_include_guess(const FixSituation& situation, Candidates& candidates
   const auto match =
       invites_guesses(situation) ? place.find(situation.failure.subject->messages) : std::nullopt;
   if (!match) return;
-  const auto file = original_path(situation, situation.failure.subject->folder, (*match)[1]);
+  const auto file = real_path(situation.failure.subject->folder / (*match)[1]);
   const auto source = situation.recipe.content(file);
   const auto lines = lines_of(source);
   const std::size_t line = parse_int((*match)[2]).value_or(0);
@@ -153,6 +146,15 @@ void propose_for_refused_flag(const FixSituation& situation, Candidates& candida
                         .consequence = "does without what that option asks for"});
 }
 
+void propose_run_path(const FixSituation& situation, Candidates& candidates) {
+  const auto& change = situation.failure.run_path;
+  if (change.folders.empty()) return;
+  candidates.push_back(
+      {.title = "load the libraries from " + list_in_words({change.folders.begin(), change.folders.end()}),
+       .changes = {change},
+       .cost = cost::flag});
+}
+
 void propose_fewer_jobs(const FixSituation& situation, Candidates& candidates) {
   static const Pattern count(R"((?:-j|--jobs|--parallel|MAX_JOBS)[= ]?(\d+))");
   const auto command =
@@ -233,6 +235,7 @@ Candidates propose(const FixSituation& situation) {
   propose_standards(situation, candidates);
   propose_architectures(situation, candidates);
   propose_libraries(situation, candidates);
+  propose_run_path(situation, candidates);
   propose_host_compilers(situation, candidates);
   propose_toolkits(situation, candidates);
   propose_switches(situation, candidates);

@@ -50,7 +50,8 @@ bool refutes(const TrialOutcome& probe, const Failure& before, const FixCandidat
 /// Whether a later change of this kind could make an earlier one needless.
 bool reaches_far(const Change& change) {
   return !std::holds_alternative<AddIncludes>(change) && !std::holds_alternative<LimitJobs>(change) &&
-         !std::holds_alternative<UseLibrary>(change) && !std::holds_alternative<LinkDeviceCode>(change);
+         !std::holds_alternative<UseLibrary>(change) && !std::holds_alternative<SetRunPath>(change) &&
+         !std::holds_alternative<LinkDeviceCode>(change);
 }
 
 /// A value in the wrong form, or a patch in the wrong place, breaks the build before any source is read.
@@ -210,6 +211,7 @@ class Search {
       if (outcome.kind == Kind::passed) return accept(plan, outcome.proof, alternatives);
       for (const auto& each : alternatives) each.build->cancel();
       if (outcome.kind == Kind::unknown) {
+        result_.was_hindered = result_.was_hindered || outcome.was_hindered;
         const auto why = outcome.detail.empty() ? "the build was stopped" : outcome.detail;
         note(plan.back().failure, plan.back().candidate, Verdict::untested,
              probe_passed ? "the failing compile passes, but " + why : why, *command);

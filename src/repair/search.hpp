@@ -41,6 +41,8 @@ struct SearchResult {
   std::vector<std::pair<FailurePtr, std::optional<FixCandidate>>> path;
   std::vector<Attempt> attempts;
   bool out_of_time = false;
+  /// The sandbox kept some plan from being built.
+  bool was_hindered = false;
 };
 
 /// Looks for the cheapest plan that makes the build pass.

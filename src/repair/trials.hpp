@@ -21,8 +21,12 @@ struct Proof {
   Archs gpus;
   /// The driver that those of them need which have only PTX to run.
   std::optional<Version> driver_for_ptx;
-  /// Built files that lack kernels for one of them, as "app on sm_75".
+  /// Files that are for other GPUs alone, as "gemm_sm90.cu on sm_75".
   Strings partly_unserved;
+  /// The project's own folders that a program needs in LD_LIBRARY_PATH.
+  Strings library_path;
+  /// What else the change does to the build: "adds -DENABLE_FP8".
+  Strings side_effects;
   /// The user's test passed too.
   bool tested = false;
 };
@@ -42,6 +46,8 @@ struct TrialOutcome {
   FailurePtr failure;
   std::string detail;
   Proof proof;
+  /// For `unknown`: the sandbox stood in the way.
+  bool was_hindered = false;
   /// For `rejected`: the step whose route did not take effect.
   std::optional<std::size_t> ineffective_step;
 };
@@ -64,7 +70,7 @@ class Trials {
   /// The line that carries the plan out. Moves each step on to the first route that applies; nothing when a
   /// step has none left.
   virtual std::optional<std::string> command_for(Plan& plan) = 0;
-  /// Runs that line on a fresh copy of the project.
+  /// Runs that line on a fresh checkout, in a sandbox.
   virtual TrialOutcome prove(const Plan& plan, const Pace& pace) = 0;
   virtual Result<> install(const Wanted& wanted) = 0;
 };

@@ -37,7 +37,8 @@ std::string bisection_screen(const Bisection& bisection, Style style) {
   add_findings(screen, bisection.findings);
   if (bisection.builds == 0) return screen.text();
   screen.blank().label("Took").prose(
-      format("{} and {}", counted(bisection.builds, "build"), counted(bisection.test_runs, "test run")));
+      format("{} and {}", counted(bisection.builds, "build"), counted(bisection.test_runs, "test run")) +
+      (bisection.sandbox ? format(", {}", sandbox_in_words(*bisection.sandbox)) : ""));
   if (const auto& seen = bisection.intermittent; seen && bisection.outcome == BisectOutcome::found) {
     screen.prose(format(
         "The fault is intermittent: it showed in {} of {} runs. The answer holds with {:.1f}% confidence.",
@@ -71,6 +72,7 @@ std::string bisection_json(const Bisection& bisection) {
     add_if_any(json, "dropped_flags", workaround->dropped_flags);
     add_if_any(json, "toolchain", workaround->toolchain);
   }
+  if (bisection.sandbox) report["sandbox"] = id_of(*bisection.sandbox);
   report["builds"] = bisection.builds;
   report["test_runs"] = bisection.test_runs;
   report["sources"] = bisection.sources;

@@ -13,6 +13,7 @@ Json proof_json(const Proof& proof) {
           {"cuda", text_or_null(proof.cuda.value_or(Version()).text())},
           {"targets", mapped(proof.code, target_name)},
           {"gpus", mapped(proof.gpus, &Arch::sm)},
+          {"side_effects", proof.side_effects},
           {"tested", proof.tested}};
 }
 
@@ -31,6 +32,7 @@ std::string fix_json(const FixReport& report) {
   json["removed_apis"] = mapped(report.port, [](const PortItem& api) {
     return Json{{"name", api.name}, {"replacement", api.replacement}, {"place", text_or_null(api.place)}};
   });
+  json["sandbox"] = report.sandbox ? Json(id_of(*report.sandbox)) : Json();
   json["notes"] = report.notes;
   return dump_report(json);
 }

@@ -66,7 +66,9 @@ void add_no_fix(Screen& screen, const FixReport& report) {
   const bool can_install =
       std::ranges::any_of(report.others, [](const Remedy& each) { return each.detail == "not installed"; });
   screen.label("No fix", Tone::bad);
-  if (!report.port.empty() && !can_install) {
+  if (report.could_not_tell) {
+    screen.prose("It could not be tried safely here, so there may well be one.");
+  } else if (!report.port.empty() && !can_install) {
     screen.prose("No flag or installed toolkit builds this code: it needs a port.");
   } else if (last.cause == Cause::not_gpu_related) {
     screen.prose(format("No change of toolchain mends this: {} needs correcting.",
@@ -115,12 +117,16 @@ bool is_project_fault(const Finding& finding) {
 std::string fix_screen(const FixReport& report, Style style) {
   Screen screen(style);
   if (report.outcome == FixOutcome::already_builds)
-    screen.label("Builds", Tone::good).prose("Nothing to mend: " + proof_in_words(*report.proof) + ".");
+    screen.label("Builds", Tone::good)
+        .prose((report.succeeded() && !report.could_not_tell ? "Nothing to mend: " : "It was ") +
+               proof_in_words(*report.proof) + ".");
   add_causes(screen, report);
   if (report.outcome == FixOutcome::fixed) add_fix(screen, report);
   if (report.outcome == FixOutcome::no_fix) add_no_fix(screen, report);
   add_others(screen, report);
   for (const auto& note : report.notes) screen.label("Note").prose(note);
+  if (report.sandbox)
+    screen.label("Trials").prose(format("Ran {}.", sandbox_in_words(*report.sandbox)), Tone::faint);
   return screen.text();
 }
 

@@ -42,6 +42,7 @@ Json cell_json(const MatrixCell& cell, const Matrix& matrix) {
 std::string matrix_json(const Matrix& matrix) {
   auto report = start_report(matrix.findings);
   for (const auto& cell : matrix.cells) report["cells"].push_back(cell_json(cell, matrix));
+  if (const auto sandbox = matrix.sandbox()) report["sandbox"] = id_of(*sandbox);
   if (matrix.reference) report["reference"] = *matrix.reference;
   return dump_report(report);
 }

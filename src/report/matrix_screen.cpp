@@ -104,6 +104,8 @@ std::string matrix_screen(const Matrix& matrix, Style style) {
   findings.resize(std::min(findings.size(), most_listed));
   if (!findings.empty()) add_findings(screen.blank(), findings);
   screen.blank().label("Cells").prose(totals_in_words(matrix));
+  if (const auto sandbox = matrix.sandbox())
+    screen.prose(format("They ran {}", sandbox_in_words(*sandbox)), Tone::faint);
   if (matrix.reference)
     screen.prose("Outputs were compared with those of " + matrix.cells[*matrix.reference].title());
   if (matrix.reused_jobs > 0)

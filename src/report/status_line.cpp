@@ -3,6 +3,7 @@
 #include "base/console.hpp"
 #include "base/environment.hpp"
 #include "base/format.hpp"
+#include "base/lists.hpp"
 #include "base/pattern.hpp"
 #include "base/text.hpp"
 
@@ -50,6 +51,11 @@ void StatusLine::child_output(std::string_view bytes) {
 void StatusLine::tick() {
   const std::scoped_lock lock(mutex_);
   if (since_drawn_.elapsed() > Seconds(0.2)) draw();
+}
+
+bool StatusLine::ask(std::string_view question) {
+  erase();
+  return confirm(join(mapped(lines_of(question), printable), "\n"));
 }
 
 void StatusLine::draw() {

@@ -21,6 +21,7 @@ class StatusLine final : public Progress {
   void step(std::string_view activity) override;
   void child_output(std::string_view bytes) override;
   void tick() override;
+  bool ask(std::string_view question) override;
   void erase();
 
  private:

@@ -1,1 +1,1 @@
-warpmend_layer(workspace USES warpmend::project)
+warpmend_layer(workspace USES warpmend::project warpmend::sandbox PRIVATE warpmend::binary)

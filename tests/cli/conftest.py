@@ -8,8 +8,9 @@ from pathlib import Path
 
 import pytest
 from report_schema import checked_report, report_name
+from side_channel import SideChannel
 
-pytest.register_assert_rewrite("trace_programs")
+pytest.register_assert_rewrite("sandboxed_user", "trace_programs")
 
 # A shell starts background jobs with Ctrl-C ignored, and the programs under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -56,6 +57,13 @@ class User:
 @pytest.fixture
 def user(tmp_path):
     return User(tmp_path)
+
+
+@pytest.fixture
+def channel():
+    opened = SideChannel()
+    yield opened
+    opened.close()
 
 
 @pytest.fixture

@@ -22,34 +22,34 @@ def bisect(user, *arguments, build="make", test="./app"):
 
 
 @pytest.mark.parametrize("system", BUILDS)
-def test_one_file_is_found_within_the_budget(user, system):
+def test_one_file_is_found_within_the_budget(user, channel, system):
     user.folder = user.folder / "my project's copy"
     host_project(user.folder, 8, {5: FAST_MATH})
     before = snapshot(user.folder)
     build, test = BUILDS[system]
-    status, report = bisect(user, "--bad-flags", "-ffast-math", build=build, test=f"echo >>~/runs; {test}")
+    status, report = bisect(user, "--bad-flags", "-ffast-math", build=build, test=f"echo >{channel.path}; {test}")
     assert (status, report["culprit"]["files"], report["culprit"]["flags"]) == (
         0,
         ["src/part05.c"],
         ["-ffast-math"],
     )
-    assert report["test_runs"] == len((user.home / "runs").read_text()) <= math.log2(8) + 4
+    assert report["test_runs"] == len(channel.lines()) <= math.log2(8) + 4
     assert report["workaround"]["summary"] == "Compile src/part05.c without -ffast-math"
     assert snapshot(user.folder) == before
     assert not list(user.tmp.iterdir())
 
 
-def test_each_file_is_compiled_once_a_side(user):
+def test_each_file_is_compiled_once_a_side(user, channel):
     host_project(user.folder, 6, {2: FAST_MATH})
     write(
         user.home,
         {
-            f"bin/{name}": f'#!/bin/sh\necho "$*" >>~/calls\nexec /usr/bin/{name} "$@"\n'
+            f"bin/{name}": f'#!/bin/sh\necho "$*" >{channel.path}\nexec /usr/bin/{name} "$@"\n'
             for name in ("gcc", "g++")
         },
     )
     assert bisect(user, "--toolchain", user.home / "bin/g++", "--bad-flags", "-ffast-math")[0] == 0
-    compiles = [line for line in (user.home / "calls").read_text().splitlines() if " -c " in line]
+    compiles = [line for line in channel.lines() if " -c " in line]
     assert len(compiles) == len(set(compiles)) == 12
 
 
@@ -157,9 +157,10 @@ def test_a_changed_output_is_judged_by_the_tolerance(user):
     assert (status, report["outcome"], report["culprit"]) == (1, "bad-end-passes", {})
 
 
-def test_an_intermittent_fault_is_repeated_until_the_answer_is_sure(user):
+def test_an_intermittent_fault_is_repeated_until_the_answer_is_sure(user, channel):
     host_project(user.folder, 8, {3: FAST_MATH})
-    every_third = "echo >>~/runs; ./app || { echo >>~/bad; [ $(($(wc -l <~/bad) % 3)) != 1 ]; }"
+    channel.send([1, 0, 0] * 300)
+    every_third = f"./app || {{ read -r status <{channel.path}; exit $status; }}"
     status, report = bisect(user, "--bad-flags", "-ffast-math", test=every_third)
     assert (status, report["culprit"]["files"]) == (0, ["src/part03.c"])
     assert 0.95 <= report["intermittent"]["confidence"] < 1
@@ -227,7 +228,7 @@ def test_commits_that_cannot_be_told_apart_are_all_named(user):
         (("--bad-flags", "-O2", "--bundle", "absent/x.tar.gz"), "cannot write"),
     ],
 )
-def test_bad_usage_is_refused_before_anything_runs(user, arguments, message):
+def test_bad_usage_is_refused_before_anything_runs(user, channel, arguments, message):
     history(user, ["0", "1"])
-    result = user.warpmend("bisect", *arguments, "--build", "touch ~/ran")
-    assert (result.returncode, message in result.stderr, (user.home / "ran").exists()) == (2, True, False)
+    result = user.warpmend("bisect", *arguments, "--build", f"echo >{channel.path}")
+    assert (result.returncode, message in result.stderr, channel.lines()) == (2, True, [])

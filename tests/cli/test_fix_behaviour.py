@@ -189,10 +189,10 @@ def test_a_hang_is_stopped_and_named(user, option):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_a_signal_during_the_proof_leaves_no_process(cuda_user, number):
+def test_a_signal_during_the_proof_leaves_no_process(cuda_user, channel, number):
     pid_file = cuda_user.home / "pid"
     with (cuda_user.folder / "Makefile").open("a") as makefile:
-        makefile.write(f"\tsetsid sleep 99 & echo $$! >{pid_file}.new; mv {pid_file}.new {pid_file}; wait\n")
+        makefile.write(f"\tsetsid sleep 99 & echo $$! >{channel.path}; wait\n")
     process = subprocess.Popen(
         [WARPMEND, "fix", "--gpu", "H100", "--", "make"],
         cwd=cuda_user.folder,
@@ -201,7 +201,8 @@ def test_a_signal_during_the_proof_leaves_no_process(cuda_user, number):
         stderr=subprocess.PIPE,
         text=True,
     )
-    wait_until(pid_file.exists)
+    wait_until(channel.lines)
+    pid_file.write_text(channel.lines()[0])
     process.send_signal(number)
     output, errors = process.communicate(timeout=60)
     assert process.returncode == -number

@@ -10,6 +10,7 @@ from conftest import ROOT
         ("catalog", '#include "base/text.hpp"', ""),
         ("catalog", '#include "report/screen.hpp"', "links only"),
         ("catalog", "#include <sys/wait.h>", "system calls belong"),
+        ("sandbox", "#include <unistd.h>", ""),
         ("base", "#include <unistd.h>", ""),
     ],
 )

@@ -146,10 +146,10 @@ def test_a_file_gives_the_axes_and_options_override_it(user):
         ('flags = ["-O2"', "array"),
     ],
 )
-def test_a_wrong_file_gets_line_and_cause_before_anything_runs(user, line, message):
-    write(user.folder, {"warpmend.toml": f'version = 1\nbuild = "touch ~/ran"\n{line}'})
+def test_a_wrong_file_gets_line_and_cause_before_anything_runs(user, channel, line, message):
+    write(user.folder, {"warpmend.toml": f'version = 1\nbuild = "echo >{channel.path}"\n{line}'})
     result = user.warpmend("matrix")
-    assert (result.returncode, (user.home / "ran").exists()) == (2, False)
+    assert (result.returncode, channel.lines()) == (2, [])
     assert result.stderr.startswith("warpmend: warpmend.toml:3: ")
     assert message in result.stderr
 
@@ -208,12 +208,12 @@ def test_results_are_read_for_each_test(user, reading):
     assert (cell["status"], cell["reason"].endswith("sorts failed")) == ("test-failed", True)
 
 
-def test_outputs_are_compared_with_the_reference_cell(user):
+def test_outputs_are_compared_with_the_reference_cell(user, channel):
     write(user.folder, {"out/x.txt": "1.0\n"})
     arguments = (
         *values("X", "1.0", "1.0001", "2.0", ""),
         "--build",
-        "echo >>~/builds",
+        f"echo >{channel.path}",
         "--test",
         '[ -z "$X" ] || echo $X >out/x.txt',
         "--output",
@@ -228,7 +228,7 @@ def test_outputs_are_compared_with_the_reference_cell(user):
         "test-failed",
         "pass",
     ]
-    assert len((user.home / "builds").read_text()) == 4
+    assert len(channel.lines()) == 4
 
 
 BEFORE, AFTER = (f"int main(void) {{\n  return BUG{guard};\n}}\n" for guard in ("", " * 0"))
@@ -299,9 +299,9 @@ def test_reports_keep_the_users_text_as_text(user):
 
 
 @pytest.mark.parametrize(("sharing", "most"), [("1", 1), ("2", 2)])
-def test_a_gpu_has_one_test_at_a_time_unless_asked(user, sharing, most):
+def test_a_gpu_has_one_test_at_a_time_unless_asked(user, channel, sharing, most):
     user.env["CUDA_VISIBLE_DEVICES"] = "3,5"
-    test = "echo + >>~/gpu$CUDA_VISIBLE_DEVICES; sleep 0.5; echo - >>~/gpu$CUDA_VISIBLE_DEVICES"
+    test = f"exec >{channel.path}; echo $CUDA_VISIBLE_DEVICES+; sleep 0.5; echo $CUDA_VISIBLE_DEVICES-"
     assert (
         user.report(
             "matrix",
@@ -315,22 +315,22 @@ def test_a_gpu_has_one_test_at_a_time_unless_asked(user, sharing, most):
         )[0]
         == 0
     )
-    logs = {path.name: path.read_text().split() for path in user.home.glob("gpu*")}
-    assert sorted(logs) == ["gpu3", "gpu5"]
+    lines = channel.lines()
+    logs = {line[:-1]: [each[-1] for each in lines if each[:-1] == line[:-1]] for line in lines}
+    assert sorted(logs) == ["3", "5"]
     assert (
         max(log[:end].count("+") - log[:end].count("-") for log in logs.values() for end in range(len(log)))
         == most
     )
 
 
-def test_a_changed_input_reruns_only_what_it_touches(user):
+def test_a_changed_input_reruns_only_what_it_touches(user, channel):
     patch = "--- a/data\n+++ b/data\n@@ -1 +1 @@\n-1\n+{}\n"
     write(user.folder, {"data": "1\n", "a.patch": patch.format(2)})
 
     def built(*more):
-        write(user.home, {"builds": ""})
-        user.report("matrix", "--patch", "", "--patch=a.patch", "--build", "cat data >>~/builds", *more)
-        return sorted((user.home / "builds").read_text().split())
+        user.report("matrix", "--patch", "", "--patch=a.patch", "--build", f"cat data >{channel.path}", *more)
+        return sorted(channel.take())
 
     assert built() == ["1", "2"]
     (user.folder / "data").touch()
@@ -350,7 +350,7 @@ def test_a_test_that_hangs_is_stopped(user):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_a_run_killed_at_random_moments_resumes_to_the_same_report(user, seed):
+def test_a_run_killed_at_random_moments_resumes_to_the_same_report(user, channel, seed):
     write(
         user.folder,
         {
@@ -363,7 +363,7 @@ def test_a_run_killed_at_random_moments_resumes_to_the_same_report(user, seed):
         "--json",
         *(f"--flags=-DN={n}" for n in [*range(14), "x"]),
         "--build",
-        "echo >>~/builds; cc -w main.c -o app",
+        f"echo >{channel.path}; cc -w main.c -o app",
         "--test",
         "./app >out",
         "--output=out",
@@ -376,7 +376,8 @@ def test_a_run_killed_at_random_moments_resumes_to_the_same_report(user, seed):
     whole = user.warpmend(*arguments).stdout
     took = time.monotonic() - start
     assert set(statuses(json.loads(whole))) == {"pass", "test-failed", "build-failed"}
-    subprocess.run(["rm", "-r", user.home / "store", user.home / "builds"], check=True)
+    subprocess.run(["rm", "-r", user.home / "store"], check=True)
+    channel.take()
 
     moments = random.Random(seed)
     kills = 0
@@ -390,4 +391,4 @@ def test_a_run_killed_at_random_moments_resumes_to_the_same_report(user, seed):
     assert kills > 0
     assert user.warpmend(*arguments).stdout == whole
     # A kill loses only the cells that are under way.
-    assert len((user.home / "builds").read_text()) <= 15 + 2 * kills
+    assert len(channel.lines()) <= 15 + 2 * kills

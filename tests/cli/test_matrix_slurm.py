@@ -11,7 +11,7 @@ from report_schema import checked_report
 from sample_projects import write
 
 ON_SLURM = ("--slurm", "--build-partition=build", "--test-partition=gpu")
-WAITING_TEST = "echo $SLURM_JOB_ID >>~/started; until [ -e ~/go ]; do sleep 0.1; done"
+WAITING_TEST = "echo $SLURM_JOB_ID >$CHANNEL; until [ -e ~/go ]; do sleep 0.1; done"
 
 
 @pytest.fixture(scope="module")
@@ -21,7 +21,8 @@ def cluster():
 
 
 @pytest.fixture
-def user(user, cluster):
+def user(user, cluster, channel):
+    user.channel, user.env["CHANNEL"] = channel, channel.path
     # These defaults of a user's would keep sbatch from returning, and hide the jobs.
     user.env |= {"SLURM_CONF": cluster.env["SLURM_CONF"], "SBATCH_WAIT": "1", "SQUEUE_PARTITION": "urgent"}
     yield user
@@ -29,7 +30,7 @@ def user(user, cluster):
 
 
 def started(user):
-    return (user.home / "started").read_text().split() if (user.home / "started").exists() else []
+    return user.channel.lines()
 
 
 @contextmanager
@@ -47,7 +48,7 @@ def waiting_run(user):
 def test_cells_are_built_and_tested_as_arrays_in_their_partitions(user):
     user.folder = user.folder / "a b'\"$(false)\n%j\\"
     write(user.folder, {"main.c": "int main(void) { return N; }\n"})
-    note = 'echo "$SLURM_JOB_PARTITION $SLURM_ARRAY_JOB_ID" >>~/jobs; '
+    note = 'echo "$SLURM_JOB_PARTITION $SLURM_ARRAY_JOB_ID" >$CHANNEL; '
     arguments = (
         *ON_SLURM,
         *(f"--flags=-DN={n}" for n in ("0", "x", "1", "0*2")),
@@ -61,12 +62,12 @@ def test_cells_are_built_and_tested_as_arrays_in_their_partitions(user):
         1,
         ["pass", "build-failed", "test-failed", "pass"],
     )
-    jobs = (user.home / "jobs").read_text().splitlines()
+    jobs = user.channel.lines()
     assert sorted(job.split()[0] for job in jobs) == ["build"] * 4 + ["gpu"] * 3
     # The cluster allows three tasks in an array.
     assert len(set(jobs)) == 4
     assert user.report("matrix", *arguments) == (status, report)
-    assert (user.home / "jobs").read_text().splitlines() == jobs
+    assert user.channel.lines() == jobs
 
 
 def test_a_wrong_partition_is_refused_with_its_line(user, cluster):

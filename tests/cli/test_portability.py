@@ -17,6 +17,7 @@ def test_the_program_needs_no_library(user):
     ("agent", "libraries"),
     [
         ("libcapture.so", {"libc"}),
+        ("libread_log.so", {"libc", "libdl"}),
         ("driver_probe", {"libc", "libdl"}),
         ("libtracer.so", {"libc", "libdl", "libwarpmend"}),
     ],

@@ -49,6 +49,7 @@ class BisectRun {
   }
 
   Bisection conclude(const Diagnoser& diagnoser, const Path& scratch) {
+    report_.sandbox = bench_->sandbox_kind();
     report_.builds = bench_->builds();
     report_.test_runs = bench_->test_runs();
     report_.sources = bench_->sources().size();
@@ -121,7 +122,8 @@ class BisectRun {
 
 }  // namespace
 
-Result<Bisection> bisect(const BisectRequest& request, const Environment& environment, Progress& progress) {
+Result<Bisection> bisect(const BisectRequest& request, std::optional<SandboxKind> sandbox,
+                         const Environment& environment, Progress& progress) {
   const auto data = data_folders(environment, request.commands.folder);
   const auto catalog = Catalog::load(data);
   if (!catalog) return fail(catalog.error());
@@ -140,7 +142,10 @@ Result<Bisection> bisect(const BisectRequest& request, const Environment& enviro
   const auto scratch = Scratch::create(environment);
   if (!scratch) return fail(scratch.error());
   const auto project = survey_project(request.commands, environment, scratch->path());
-  TestBench bench(project, request, scratch->path(), progress);
+  const auto choice = SandboxChoice::find({sandbox, project.inventory.roots}, environment, progress);
+  if (!choice) return fail(choice.error());
+  const WorkspaceFactory workspaces(project, *choice, request.commands.test);
+  TestBench bench(workspaces, request, scratch->path(), progress);
   BisectRun bisection(request, environment, bench, supply, *good, *bad);
   return bisection.search().map([&] { return bisection.conclude(*diagnoser, scratch->path()); });
 }

@@ -92,10 +92,12 @@ struct Bisection {
   std::size_t builds = 0;
   std::size_t test_runs = 0;
   std::size_t sources = 0;
+  std::optional<SandboxKind> sandbox;
   Path bundle;
   std::vector<Finding> findings;
 };
 
-Result<Bisection> bisect(const BisectRequest& request, const Environment& environment, Progress& progress);
+Result<Bisection> bisect(const BisectRequest& request, std::optional<SandboxKind> sandbox,
+                         const Environment& environment, Progress& progress);
 
 }  // namespace warpmend

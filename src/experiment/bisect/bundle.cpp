@@ -63,7 +63,7 @@ Result<> write_bundle(const Investigation& investigation, const Bisection& repor
   auto written = make_folders(top / "sources");
   for (const auto& file : investigation.files()) {
     const auto copy = top / "sources" / distinct_name(file, investigation.files());
-    written = written.and_then([&] { return write_file(copy, read_start(file, 256 * mebibyte)); });
+    written = written.and_then([&] { return write_file(copy, bench.text_of(file)); });
   }
   const auto archive = scratch / "reproducer.tar.gz";
   return written.and_then([&] { return write_file(top / "failure.log", failure.log); })

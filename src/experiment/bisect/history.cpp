@@ -3,6 +3,7 @@
 #include <set>
 
 #include "base/lists.hpp"
+#include "base/pattern.hpp"
 #include "experiment/bisect/narrowing.hpp"
 
 namespace warpmend {

@@ -173,7 +173,8 @@ void Investigation::narrow_files() {
   const auto sources = bench_->sources();
   if (sources.empty()) {
     report_->notes.emplace_back(
-        "No compile was seen, so no file can be blamed. The build must compile from a fresh copy, outside a "
+        "No compile was seen, so no file can be blamed. The build must compile from a fresh checkout, "
+        "outside a "
         "container.");
     return;
   }

@@ -28,8 +28,13 @@ std::string BisectSide::title() const {
   return words.empty() ? "the project's own flags" : join(words, " ");
 }
 
-TestBench::TestBench(const Project& project, const BisectRequest& request, Path scratch, Progress& progress)
-    : project_(&project), request_(&request), scratch_(std::move(scratch)), progress_(&progress) {
+TestBench::TestBench(const WorkspaceFactory& workspaces, const BisectRequest& request, Path scratch,
+                     Progress& progress)
+    : workspaces_(&workspaces),
+      project_(&workspaces.project()),
+      request_(&request),
+      scratch_(std::move(scratch)),
+      progress_(&progress) {
   if (const auto made = make_folders(scratch_ / "objects"); !made) error_ = made.error();
 }
 
@@ -59,13 +64,11 @@ Probe TestBench::probe(const Mixture& mixture, std::string title) {
 
 void TestBench::build(const Mixture& mixture) {
   built_.clear();
-  const auto plan = plan_for(mixture);
-  if (const auto step = ProjectTrial(*project_, plan, place(), *progress_).build(); !step)
+  if (const auto step = trial_.emplace(*workspaces_, plan_for(mixture), place(), *progress_).build(); !step)
     error_ = step.error();
 }
 
 Result<Observation> TestBench::observe(const TrialPlan& plan, const std::string& key) {
-  const ProjectTrial trial(*project_, plan, place(), *progress_);
   const bool is_first = observations_.empty();
   const auto note_sources = [&](const TrialStep& step) {
     for (const auto& source : step.sources) {
@@ -73,7 +76,7 @@ Result<Observation> TestBench::observe(const TrialPlan& plan, const std::string&
     }
   };
   if (std::exchange(built_, "") != key) {
-    const auto build = trial.build();
+    const auto build = trial_.emplace(*workspaces_, plan, place(), *progress_).build();
     if (!build) return fail(build.error());
     if (!build->passed())
       return Observation{Symptom::build_failed, "the build " + build->problem, build->log};
@@ -81,7 +84,7 @@ Result<Observation> TestBench::observe(const TrialPlan& plan, const std::string&
   }
   built_ = key;
   const auto reference = scratch_ / "reference";
-  const auto test = trial.test(is_first ? reference : scratch_ / "outputs");
+  const auto test = trial_->test(is_first ? reference : scratch_ / "outputs");
   if (!test) return fail(test.error());
   test_runs_ += plan.commands.test.empty() ? 0 : 1;
   note_sources(*test);
@@ -102,6 +105,10 @@ Reply TestBench::run(const TrialPlan& plan, const std::string& key, const std::s
       format("Trying {} ({} so far{})", title, counted(done, "build"),
              time_left_in_words(running_.elapsed().count(), done, expected_ > done ? expected_ - done : 0)));
   auto seen = observe(plan, key);
+  if (!seen && trial_->is_worth_repeating()) {
+    built_.clear();
+    seen = observe(plan, key);
+  }
   if (!seen) {
     error_ = seen.error();
     return Reply::untestable;
@@ -116,8 +123,11 @@ Reply TestBench::run(const TrialPlan& plan, const std::string& key, const std::s
 }
 
 std::string TestBench::name_of(const Path& source) const {
-  const Path original = Workspace::open_at(*project_, place()).to_original(source.native());
-  return original.lexically_proximate(project_->folder);
+  return source.lexically_proximate(project_->folder);
+}
+
+std::string TestBench::text_of(const Path& source) const {
+  return read_start(trial_->sandbox().locate(source), 256 * mebibyte);
 }
 
 }  // namespace warpmend

@@ -47,7 +47,8 @@ struct Observation {
 class TestBench {
  public:
   /// The arguments must outlive it.
-  TestBench(const Project& project, const BisectRequest& request, Path scratch, Progress& progress);
+  TestBench(const WorkspaceFactory& workspaces, const BisectRequest& request, Path scratch,
+            Progress& progress);
 
   /// The first configuration to run gives the outputs that the others are compared with.
   Probe probe(const Mixture& mixture, std::string title);
@@ -60,10 +61,13 @@ class TestBench {
   void expect(std::size_t configurations) { expected_ = observations_.size() + configurations; }
 
   const Observation& observation(const Probe& probe) { return observations_[probe.key]; }
-  /// Those of the first configuration, by their paths in the copy.
+  /// Those of the first configuration.
   Paths sources() const { return {sources_.begin(), sources_.end()}; }
   /// As seen from the project's folder.
   std::string name_of(const Path& source) const;
+  /// As the last build had it, since it may be generated.
+  std::string text_of(const Path& source) const;
+  SandboxKind sandbox_kind() const { return workspaces_->kind(); }
   std::size_t builds() const { return observations_.size(); }
   std::size_t test_runs() const { return test_runs_; }
   /// After an error, every configuration is untestable.
@@ -75,11 +79,14 @@ class TestBench {
   Reply run(const TrialPlan& plan, const std::string& key, const std::string& title);
   Path place() const { return scratch_ / "work"; }
 
+  const WorkspaceFactory* workspaces_;
   const Project* project_;
   const BisectRequest* request_;
   Path scratch_;
   Progress* progress_;
   Symptom sought_ = Symptom::none;
+  /// The last configuration to be built, and its key.
+  std::optional<ProjectTrial> trial_;
   std::string built_;
   std::set<Path> sources_;
   std::map<std::string, Observation> observations_;

@@ -1,8 +1,10 @@
 #include "experiment/matrix/cell_store.hpp"
 
+#include <algorithm>
+
 #include "base/cache_files.hpp"
-#include "base/copying.hpp"
 #include "base/format.hpp"
+#include "base/lists.hpp"
 #include "base/lock.hpp"
 #include "experiment/build_cache.hpp"
 #include "experiment/trial/saved_forms.hpp"
@@ -17,18 +19,34 @@ void drop_unused(const Path& folder) {
   }
 }
 
-}  // namespace
-
-Result<TrialRecord> JobFolder::build(const ProjectTrial& trial) const {
-  return make_folders(path_).and_then([&] { return trial.build(); }).and_then([&](const TrialStep& step) {
-    return write_file(build_log(), step.log).map([&] {
-      return TrialRecord{
-          .build_problem = step.problem, .compiles = step.sources.size(), .seconds = step.seconds};
-    });
-  });
+/// A name that ends with a slash is a folder whose entries were read.
+std::string state_of(const std::string& name) {
+  if (!is_folder(name)) return is_file(name) ? stamp_of(name) : "";
+  Strings entries{"folder"};
+  for (const auto& entry : name.ends_with('/') ? list_folder(name) : Paths()) {
+    if (!entry.filename().native().starts_with("warpmend-")) entries.push_back(entry.filename());
+  }
+  return digest_of(entries);
 }
 
-Result<TrialRecord> JobFolder::test(const ProjectTrial& trial, TrialRecord record, int runs,
+}  // namespace
+
+Result<TrialRecord> JobFolder::build(ProjectTrial& trial) const {
+  return make_folders(path_)
+      .and_then([&] { return write_file(path_ / "started", ""); })
+      .and_then([&] { return trial.build(); })
+      .and_then([&](const TrialStep& step) {
+        return write_file(build_log(), step.log).map([&] {
+          return TrialRecord{.build_problem = step.problem,
+                             .compiles = step.sources.size(),
+                             .seconds = step.seconds,
+                             .may_be_transient = !step.passed() && step.may_be_transient,
+                             .sandbox = trial.sandbox().kind()};
+        });
+      });
+}
+
+Result<TrialRecord> JobFolder::test(ProjectTrial& trial, TrialRecord record, int runs,
                                     const std::string& gpus) const {
   for (; record.runs < runs; ++record.runs) {
     const auto step = trial.test(outputs(record.runs), gpus);
@@ -38,6 +56,7 @@ Result<TrialRecord> JobFolder::test(const ProjectTrial& trial, TrialRecord recor
       record.test_problem = step->problem;
     }
     record.failed_runs += step->passed() ? 0 : 1;
+    record.may_be_transient = record.may_be_transient || (!step->passed() && step->may_be_transient);
     record.compiles += step->sources.size();
     record.seconds += step->seconds;
     merge_cases(record.cases, step->cases);
@@ -45,8 +64,24 @@ Result<TrialRecord> JobFolder::test(const ProjectTrial& trial, TrialRecord recor
   return record;
 }
 
-Result<> JobFolder::finish(const TrialRecord& record) const {
+Result<> JobFolder::finish(const ProjectTrial& trial, const TrialRecord& record) const {
+  // Without the list, the result counts for this run alone.
+  if (const auto reads = trial.outside_reads())
+    std::ignore = write_file(path_ / "reads", join(*reads, {"\0", 1}));
   return write_file(result_file(), record_text(record));
+}
+
+bool JobFolder::has_same_inputs() const {
+  const auto list = read_file(path_ / "reads", 256 * mebibyte);
+  if (!list) return false;
+  auto names = split(*list, {"\0", 1});
+  std::erase_if(names, [&](const std::string& name) { return is_within(name, path_.parent_path()); });
+  const auto state = digest_of(mapped(names, state_of));
+  if (const auto noted = read_file(path_ / "inputs")) return *noted == state;
+  const auto has_changed = [&](const std::string& name) {
+    return is_file(name) && changed_after(name, path_ / "started");
+  };
+  return std::ranges::none_of(names, has_changed) && write_file(path_ / "inputs", state);
 }
 
 Result<CellStore> CellStore::open(const ProjectSettings& settings, const Environment& environment,
@@ -71,13 +106,9 @@ std::optional<TrialRecord> CellStore::result(const std::string& key) const {
   return std::move(*record);
 }
 
-Result<Scratch> CellStore::scratch(const Environment& environment) const {
-  const auto link = folder_ / "scratch";
-  if (const auto old = link_target(link); old.filename().native().starts_with("warpmend-")) remove_tree(old);
-  remove_tree(link);
-  auto scratch = Scratch::create(environment);
-  if (scratch) std::ignore = make_link(scratch->path(), link);
-  return scratch;
+bool CellStore::is_current(const std::string& key) const {
+  const auto record = result(key);
+  return record && !record->may_be_transient && job(key).has_same_inputs();
 }
 
 }  // namespace warpmend

@@ -23,11 +23,13 @@ class JobFolder {
   Path outputs(int run) const { return path_ / "outputs" / std::to_string(run); }
   Path result_file() const { return path_ / "result.json"; }
 
-  Result<TrialRecord> build(const ProjectTrial& trial) const;
+  Result<TrialRecord> build(ProjectTrial& trial) const;
   /// Adds `runs` runs of the test to the record of a build that succeeded.
-  Result<TrialRecord> test(const ProjectTrial& trial, TrialRecord record, int runs,
-                           const std::string& gpus) const;
-  Result<> finish(const TrialRecord& record) const;
+  Result<TrialRecord> test(ProjectTrial& trial, TrialRecord record, int runs, const std::string& gpus) const;
+  Result<> finish(const ProjectTrial& trial, const TrialRecord& record) const;
+  /// Whether all that a finished job read outside the project is as it was. The first call notes how that is,
+  /// so that it is always the same machine's files that are compared.
+  bool has_same_inputs() const;
 
  private:
   Path path_;
@@ -44,9 +46,9 @@ class CellStore {
   JobFolder job(const std::string& key) const { return JobFolder(folder_ / key); }
   /// Nothing for a job that is unfinished, or whose record is damaged.
   std::optional<TrialRecord> result(const std::string& key) const;
+  /// Whether that result would be the same if the job ran again now.
+  bool is_current(const std::string& key) const;
   void forget(const std::string& key) const { remove_tree(folder_ / key); }
-  /// A folder for copies of the project. If this run is killed, the next one removes it.
-  Result<Scratch> scratch(const Environment& environment) const;
 
  private:
   CellStore(Path folder, Descriptor lock) : folder_(std::move(folder)), lock_(std::move(lock)) {}

@@ -137,7 +137,7 @@ std::vector<Finding> merged_findings(const Matrix& matrix) {
         {.severity = Severity::warning,
          .rule = "no-compile-seen",
          .summary = format("No compile was seen with {}, so the pass may say nothing about the toolchain. "
-                           "The build must compile from a fresh copy, outside a container.",
+                           "The build must compile from a fresh checkout, outside a container.",
                            list_in_words(unsteered, 3))});
   }
   return findings;

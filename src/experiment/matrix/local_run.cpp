@@ -63,14 +63,15 @@ class GpuSeats {
   std::condition_variable freed_;
 };
 
-Result<> run_job(const ProjectTrial& trial, const JobFolder& folder, int runs, GpuSeats& seats) {
+Result<> run_job(ProjectTrial trial, const JobFolder& folder, int runs, GpuSeats& seats) {
   auto record = folder.build(trial);
   if (record && record->build_problem.empty()) {
     const auto seat = seats.take();
     record = folder.test(trial, *record, runs, seat);
     seats.give_back(seat);
   }
-  return record.and_then([&](const TrialRecord& finished) { return folder.finish(finished); });
+  if (!record && trial.is_worth_repeating()) return run_job(std::move(trial), folder, runs, seats);
+  return record.and_then([&](const TrialRecord& finished) { return folder.finish(trial, finished); });
 }
 
 }  // namespace
@@ -81,8 +82,9 @@ LocalLimits LocalLimits::from(const ProjectSettings& settings) {
 }
 
 Result<> run_locally(const JobList& jobs, const CellStore& store, const LocalLimits& limits,
-                     const Project& project, Progress& progress) {
-  const auto scratch = store.scratch(project.environment);
+                     const WorkspaceFactory& workspaces, Progress& progress) {
+  const auto& project = workspaces.project();
+  const auto scratch = Scratch::create(project.environment);
   if (!scratch) return fail(scratch.error());
   const bool tests = !jobs.empty() && !jobs.front()->plan.commands.test.empty();
   GpuSeats seats(tests ? visible_gpus(project.environment) : Strings(), limits);
@@ -97,9 +99,10 @@ Result<> run_locally(const JobList& jobs, const CellStore& store, const LocalLim
                          job.title));
     const auto place = scratch->path() / std::to_string(i);
     store.forget(job.key);
-    const auto ran =
-        run_job(ProjectTrial(project, job.plan, place, progress), store.job(job.key), job.plan.runs, seats);
+    const auto ran = run_job(ProjectTrial(workspaces, job.plan, place, progress), store.job(job.key),
+                             job.plan.runs, seats);
     if (!ran) job.not_run = {CellSkip::blocked, ran.error().message};
+    std::ignore = store.is_current(job.key);
     remove_tree(place);
     ++done;
   });

@@ -14,6 +14,6 @@ struct LocalLimits {
 
 /// Builds run side by side, and each test has its GPUs to itself. A job that cannot be run gets the reason.
 Result<> run_locally(const JobList& jobs, const CellStore& store, const LocalLimits& limits,
-                     const Project& project, Progress& progress);
+                     const WorkspaceFactory& workspaces, Progress& progress);
 
 }  // namespace warpmend

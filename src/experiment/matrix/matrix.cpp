@@ -42,6 +42,14 @@ std::string MatrixCell::title() const {
   return words.empty() ? toolchain : format("{} ({})", toolchain, words);
 }
 
+std::optional<SandboxKind> Matrix::sandbox() const {
+  std::optional<SandboxKind> weakest;
+  for (const auto& cell : cells) {
+    if (cell.status != CellStatus::skipped) weakest = std::max(weakest, std::optional(cell.record.sandbox));
+  }
+  return weakest;
+}
+
 bool Matrix::has_failure() const {
   return std::ranges::any_of(cells, [](const MatrixCell& cell) {
     return cell.status == CellStatus::build_failed || cell.status == CellStatus::test_failed;
@@ -55,8 +63,8 @@ bool Matrix::is_incomplete() const {
          std::ranges::any_of(jobs, [](const auto& job) { return job.not_run.kind != CellSkip::none; });
 }
 
-Result<Matrix> run_matrix(const ProjectSettings& settings, bool fresh, const Environment& environment,
-                          Progress& progress) {
+Result<Matrix> run_matrix(const ProjectSettings& settings, bool fresh, std::optional<SandboxKind> sandbox,
+                          const Environment& environment, Progress& progress) {
   const auto data = data_folders(environment, settings.folder());
   const auto catalog = Catalog::load(data);
   if (!catalog) return fail(catalog.error());
@@ -76,11 +84,19 @@ Result<Matrix> run_matrix(const ProjectSettings& settings, bool fresh, const Env
   JobList waiting;
   for (auto& job : matrix->jobs) {
     if (fresh) store->forget(job.key);
-    if (!store->result(job.key)) waiting.push_back(&job);
+    if (!store->is_current(job.key)) waiting.push_back(&job);
   }
   matrix->reused_jobs = matrix->jobs.size() - waiting.size();
-  const auto ran = slurm ? run_on_slurm(waiting, *store, *slurm, environment, progress)
-                         : run_locally(waiting, *store, local, project, progress);
+  const auto run_waiting = [&](const std::shared_ptr<SandboxChoice>& choice) {
+    for (auto* job : waiting) job->plan.sandbox = choice->kind();
+    return slurm ? run_on_slurm(waiting, *store, *slurm, environment, progress)
+                 : run_locally(waiting, *store, local, {project, choice, matrix->commands.test}, progress);
+  };
+  const auto ran =
+      waiting.empty() && !slurm
+          ? Result<>()
+          : SandboxChoice::find({sandbox, project.inventory.roots, slurm.has_value()}, environment, progress)
+                .and_then(run_waiting);
   if (interrupted()) return fail("interrupted; the same command goes on from the cells that are finished");
   if (!ran) return fail(ran.error());
   progress.step("Reading the results");

@@ -98,13 +98,15 @@ struct Matrix {
   std::size_t reused_jobs = 0;
   std::vector<Finding> findings;
 
+  /// The weakest that any cell ran in; nothing when none ran.
+  std::optional<SandboxKind> sandbox() const;
   bool has_failure() const;
   /// A cell that could have worked was not run, or none was.
   bool is_incomplete() const;
 };
 
 /// Builds and tests every cell that the store has no result for; with `fresh`, all.
-Result<Matrix> run_matrix(const ProjectSettings& settings, bool fresh, const Environment& environment,
-                          Progress& progress);
+Result<Matrix> run_matrix(const ProjectSettings& settings, bool fresh, std::optional<SandboxKind> sandbox,
+                          const Environment& environment, Progress& progress);
 
 }  // namespace warpmend

@@ -104,6 +104,7 @@ class Planner {
   void add_cells(const CellToolchain& toolchain, const std::vector<AxisValue>& setup) {
     auto plan = toolchain.plan;
     plan.commands = matrix_.commands;
+    plan.logs_reads = true;
     plan.runs = plan.commands.test.empty() ? 1 : runs_;
     expand({.toolchain = toolchain.name,
             .compilers = toolchain.compilers,

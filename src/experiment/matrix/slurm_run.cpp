@@ -65,6 +65,7 @@ class SlurmRun {
         if (!has_ended((*states)[each.test_task])) needless.push_back(each.test_task);
         remove_tree(store_->job(each.job->key).path() / "work");
         remove_tree(ticket_of(*each.job));
+        std::ignore = store_->is_current(each.job->key);
         return true;
       });
       slurm_->cancel(needless);
@@ -86,7 +87,7 @@ class SlurmRun {
       if (tasks.size() == 2 && !has_ended((*states)[tasks[1]])) {
         running_.push_back({job, tasks[0], tasks[1]});
         wanted.insert(tasks.begin(), tasks.end());
-      } else if (!store_->result(job->key)) {
+      } else if (!store_->is_current(job->key)) {
         left.push_back(job);
       }
     }

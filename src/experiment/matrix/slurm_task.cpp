@@ -11,9 +11,13 @@ Result<int> run_phase(const JobFolder& folder, const TrialPlan& plan, bool build
                       const Environment& environment) {
   Progress quiet;
   const auto project = survey_project(plan.commands, environment, folder.path().parent_path());
-  const ProjectTrial trial(project, plan, folder.path() / "work", quiet);
+  const auto choice = SandboxChoice::find({.kind = plan.sandbox}, environment, quiet);
+  if (!choice) return fail(choice.error());
+  const WorkspaceFactory workspaces(project, *choice, plan.commands.test);
+  ProjectTrial trial(workspaces, plan, folder.path() / "work", quiet);
   const auto built = folder.path() / "built.json";
-  auto record = builds ? folder.build(trial) : read_file(built).and_then(read_record);
+  auto record = builds ? folder.build(trial)
+                       : trial.reopen().and_then([&] { return read_file(built); }).and_then(read_record);
   if (record && record->build_problem.empty()) {
     if (builds && !plan.commands.test.empty())
       return write_file(built, record_text(*record)).map([] { return 0; });
@@ -23,9 +27,10 @@ Result<int> run_phase(const JobFolder& folder, const TrialPlan& plan, bool build
   // Slurm signals a job's processes one by one, so the command may die a moment before we hear why.
   if (!record->build_problem.empty() || record->failed_runs > 0) pause_for(Seconds(1));
   if (interrupted()) return fail("interrupted");
+  const auto finished = folder.finish(trial, *record);
   remove_tree(folder.path() / "work");
   // A failed build fails its task, so that no GPU is waited for.
-  return folder.finish(*record).map([&] { return record->build_problem.empty() ? 0 : 1; });
+  return finished.map([&] { return record->build_problem.empty() ? 0 : 1; });
 }
 
 }  // namespace

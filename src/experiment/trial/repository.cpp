@@ -7,7 +7,7 @@ namespace warpmend {
 
 Repository::Repository(Path top, Environment environment)
     : top_(std::move(top)), environment_(std::move(environment)) {
-  // Set while a hook runs, they would lead git from the copy back to the user's repository.
+  // Set while a hook runs, they would lead git to another repository.
   for (const auto* name :
        {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"})
     environment_.unset(name);
@@ -15,18 +15,20 @@ Repository::Repository(Path top, Environment environment)
   environment_.set("GIT_LFS_SKIP_SMUDGE", "1");
 }
 
-Result<std::string> Repository::git(const Path& folder, const Strings& arguments) const {
+Result<std::string> Repository::git(const Workspace* workspace, const Strings& arguments) const {
   Command command{.arguments = {"git", "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", "-c",
                                 "core.warnAmbiguousRefs=false"},
                   .environment = environment_,
-                  .folder = folder,
+                  .folder = top_,
                   .time_limit = Seconds(600),
                   .output_limit = 256 * mebibyte};
   append(command.arguments, arguments);
-  return run(command).and_then([](Finished finished) -> Result<std::string> {
-    if (finished.succeeded()) return std::move(finished.output);
-    return fail(format("git {}: {}", finished.describe(), shortened(join(split(finished.output), " "), 300)));
-  });
+  return (workspace ? workspace->run(command) : run(command))
+      .and_then([](Finished finished) -> Result<std::string> {
+        if (finished.succeeded()) return std::move(finished.output);
+        return fail(
+            format("git {}: {}", finished.describe(), shortened(join(split(finished.output), " "), 300)));
+      });
 }
 
 Result<Repository> Repository::around(const Path& folder, const Environment& environment) {
@@ -54,38 +56,20 @@ Result<std::string> Repository::changes_of(const std::string& commit) const {
 }
 
 Result<> Repository::check_out(const std::string& commit, const Workspace& workspace) const {
-  const auto copy = workspace.copy_of(top_);
-  if (!is_folder(copy) || real_path(copy) != copy)
+  const auto& sandbox = workspace.sandbox();
+  // A copy that lacks the repository would have git work on the real one.
+  if (sandbox.moves_files() && sandbox.to_trial((top_ / ".git").native()) == top_ / ".git")
     return fail(format("{} is too large to copy", top_.string()));
-  const auto store = copy / ".git";
-  const auto in_copy = [&](const Strings& arguments) {
-    Strings all{"--git-dir", store, "--work-tree", copy};
-    append(all, arguments);
-    return git(copy, all);
-  };
-  Result<std::string> done;
-  // In a linked worktree or a submodule, .git leads to the user's own.
-  const bool is_own = is_folder(store) && !is_link(store);
-  if (!is_own) {
-    remove_tree(store);
-    done =
-        git(copy, {"clone", "--quiet", "--bare", "--shared", top_, store})
-            .and_then([&](const auto&) { return in_copy({"config", "core.bare", "false"}); })
-            .and_then([&](const auto&) { return in_copy({"read-tree", resolve("HEAD").value_or(commit)}); });
-  }
-  done = done.and_then(
-      [&](const auto&) { return in_copy({"checkout", "--quiet", "--force", "--detach", commit}); });
+  if (const auto done = git(&workspace, {"checkout", "--quiet", "--force", "--detach", commit}); !done)
+    return fail(done.error());
   // A submodule that lacks the commit stays as it is, and the build shows whether that matters.
-  if (done && is_own && is_file(copy / ".gitmodules"))
-    std::ignore = in_copy({"submodule", "update", "--no-fetch", "--force", "--checkout", "--recursive"});
-  return done.and_then([&](const auto&) { return in_copy({"ls-files", "-z"}); })
-      .and_then([&](const std::string& names) {
-        Result<> remapped;
-        for (const auto& name : split(names, {"\0", 1})) {
-          if (remapped && !is_link(copy / name)) remapped = workspace.remap(copy / name);
-        }
-        return remapped;
-      });
+  if (is_file(sandbox.locate(top_ / ".gitmodules")))
+    std::ignore =
+        git(&workspace, {"submodule", "update", "--no-fetch", "--force", "--checkout", "--recursive"});
+  if (!sandbox.moves_files()) return {};
+  return git(&workspace, {"ls-files", "-z"}).map([&](const std::string& names) {
+    for (const auto& name : split(names, {"\0", 1})) sandbox.rewrite_paths_in(top_ / name);
+  });
 }
 
 }  // namespace warpmend

@@ -15,18 +15,19 @@ class Repository {
 
   const Path& top() const { return top_; }
   /// What git prints. The error has git's own words.
-  Result<std::string> ask(const Strings& arguments) const { return git(top_, arguments); }
+  Result<std::string> ask(const Strings& arguments) const { return git(nullptr, arguments); }
   /// The full name of a commit.
   Result<std::string> resolve(const std::string& revision) const;
   /// "1a2b3c4 Unroll the loop"
   std::string title(const std::string& commit) const;
   /// What the commit changed, as a patch.
   Result<std::string> changes_of(const std::string& commit) const;
-  /// Puts the commit's files into the workspace's copy of the repository. Untracked files stay.
+  /// Checks the commit out in the workspace. Untracked files stay.
   Result<> check_out(const std::string& commit, const Workspace& workspace) const;
 
  private:
-  Result<std::string> git(const Path& folder, const Strings& arguments) const;
+  /// Where `workspace` is null, on the real repository.
+  Result<std::string> git(const Workspace* workspace, const Strings& arguments) const;
 
   Path top_;
   Environment environment_;

@@ -9,16 +9,20 @@ namespace warpmend {
 NLOHMANN_JSON_SERIALIZE_ENUM(CaseStatus, {{CaseStatus::skipped, "skipped"},
                                           {CaseStatus::pass, "pass"},
                                           {CaseStatus::fail, "fail"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(SandboxKind, {{SandboxKind::overlay, "overlay"},
+                                           {SandboxKind::ptrace, "ptrace"},
+                                           {SandboxKind::landlock, "landlock"},
+                                           {SandboxKind::none, "none"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaseResult, name, status, message, seconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrialRecord, build_problem, test_problem, runs, failed_runs, compiles,
-                                   seconds, cases)
+                                   seconds, cases, may_be_transient, sandbox)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CompilerChoice, nvcc, cuda_root, cuda_headers, cuda_libraries, cxx, cc,
                                    ptxas, arch, flags, dropped_flags, evidence)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Steering, usual, other, other_files, objects)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PatchStep, file, folder, strip, reversed)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProjectCommands, folder, build, test, outputs, results, time_limit)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrialPlan, commands, steering, variables, unset_variables, commit,
-                                   repository, patches, runs)
+                                   repository, patches, runs, logs_reads, sandbox)
 // NOLINTEND
 
 namespace {

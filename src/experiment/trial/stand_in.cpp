@@ -1,5 +1,6 @@
-// To mix two sides' objects without touching a build file, the project's own build runs again in a fresh copy
-// and each compile is answered from a store of objects. A call with several sources is taken apart first.
+// To mix two sides' objects without touching a build file, the project's own build runs again in a fresh
+// checkout and each compile is answered from a store of objects. A call with several sources is taken apart
+// first.
 #include "experiment/trial/stand_in.hpp"
 
 #include <algorithm>
@@ -11,6 +12,7 @@
 #include "base/pattern.hpp"
 #include "base/shell_quote.hpp"
 #include "capture/captured_build.hpp"
+#include "capture/dry_build.hpp"
 #include "experiment/build_cache.hpp"
 #include "experiment/trial/saved_forms.hpp"
 
@@ -167,6 +169,7 @@ class StandIn {
 
 Result<int> stand_in_for_compiler(const Path& record) {
   return read_handed_call(record).and_then([&](const HandedCall& handed) {
+    if (auto skipped = skip_if_ordered(handed)) return *skipped;
     return unpack_steering(handed.orders).and_then([&](const Steering& steering) {
       return StandIn(handed, steering).answer(record.filename());
     });

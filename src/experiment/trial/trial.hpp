@@ -40,11 +40,15 @@ struct TrialPlan {
   Steering steering;
   std::map<std::string, std::string> variables;
   Strings unset_variables;
-  /// Checked out in the copy of `repository`; empty for the files as they are.
+  /// Checked out in `repository`; empty for the files as they are.
   std::string commit;
   Path repository;
   std::vector<PatchStep> patches;
   int runs = 1;
+  /// Lists what the commands read, for a result that is to be stored.
+  bool logs_reads = false;
+  /// For a Slurm task: what was chosen where it was submitted.
+  SandboxKind sandbox = SandboxKind::ptrace;
 
   /// Records how `wanted` differs from `usual`.
   void set_environment(const Environment& usual, const Environment& wanted);
@@ -54,12 +58,13 @@ struct TrialStep {
   /// "exited with status 2"; empty when it passed.
   std::string problem;
   int exit_status = 0;
-  /// With the project's paths in the place of the copy's.
   std::string log;
   double seconds = 0;
-  /// The copy's sources that were compiled.
+  /// The sources that were compiled.
   Paths sources;
   std::vector<CaseResult> cases;
+  /// It may have failed for want of memory, disk, network or a free GPU.
+  bool may_be_transient = false;
 
   bool passed() const { return problem.empty(); }
 };
@@ -74,35 +79,48 @@ struct TrialRecord {
   std::size_t compiles = 0;
   double seconds = 0;
   std::vector<CaseResult> cases;
+  bool may_be_transient = false;
+  SandboxKind sandbox = SandboxKind::none;
 };
 
 /// Lists the project's files, without those in `left_out`.
 Project survey_project(const ProjectCommands& commands, const Environment& environment, const Path& left_out);
 
-/// A plan carried out in a copy of the project at `place`. An error means that warpmend itself could not go
-/// on, or was interrupted. The arguments must outlive it.
+/// A plan carried out in a workspace at `place`. An error means that warpmend itself could not go on, or was
+/// interrupted. `workspaces` and `progress` must outlive it.
 class ProjectTrial {
  public:
-  ProjectTrial(const Project& project, const TrialPlan& plan, Path place, Progress& progress);
+  ProjectTrial(const WorkspaceFactory& workspaces, TrialPlan plan, Path place, Progress& progress)
+      : workspaces_(&workspaces), plan_(std::move(plan)), place_(std::move(place)), progress_(&progress) {}
 
-  /// In a fresh copy.
-  Result<TrialStep> build() const;
-  /// In the copy that was built. A run that passes leaves its outputs in `outputs`.
-  Result<TrialStep> test(const Path& outputs, const std::string& gpus = "") const;
+  /// In a fresh checkout.
+  Result<TrialStep> build();
+  /// Takes up what another process has built.
+  Result<> reopen();
+  /// In what was built. A run that passes leaves its outputs in `outputs`.
+  Result<TrialStep> test(const Path& outputs, const std::string& gpus = "");
+  /// Whether the sandbox caused the last error, and another would not.
+  bool is_worth_repeating() const;
+
+  const Sandbox& sandbox() const { return workspace_->sandbox(); }
+  /// What the commands read outside the project, as `logged_reads` gives it.
+  Result<Strings> outside_reads() const;
 
  private:
-  Result<TrialStep> execute(const std::string& line, const std::string& gpus) const;
+  Result<CapturedBuild> execute(const std::string& line, const std::string& gpus,
+                                const std::function<void(std::string_view)>& also_output) const;
+  Result<TrialStep> step_of(const CapturedBuild& ran, const std::string& obstacle);
   Result<TrialStep> apply_patches() const;
-  /// Only what lies in the copy itself, and not behind a link out of it.
-  Paths files_in_copy(const std::string& wildcard) const;
+  Paths files_named(const std::string& wildcard) const;
   void read_cases(TrialStep& step) const;
   Result<> keep_outputs(TrialStep& step, const Path& outputs) const;
 
-  const Project* project_;
-  const TrialPlan* plan_;
+  const WorkspaceFactory* workspaces_;
+  TrialPlan plan_;
   Path place_;
   Progress* progress_;
-  Workspace workspace_;
+  std::optional<Workspace> workspace_;
+  bool was_hindered_ = false;
 };
 
 /// The arguments of `patch` for a step.

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+
+#include "capture/captured_build.hpp"
+
+namespace warpmend {
+
+// A dry build shows the options of every compile at almost no cost, even of those that a failure would keep a
+// real build from reaching. The compiles that it is told of only leave an empty result; others, such as
+// configure checks, run.
+
+/// Orders for a stand-in to skip the calls that write these files.
+std::string orders_to_skip(const Paths& outputs);
+/// The stand-in's exit status; nothing for other orders.
+std::optional<Result<int>> skip_if_ordered(const HandedCall& handed);
+
+}  // namespace warpmend

@@ -1,0 +1,1 @@
+warpmend_layer(sandbox USES warpmend::base)

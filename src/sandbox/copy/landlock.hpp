@@ -1,0 +1,11 @@
+#pragma once
+
+#include "base/descriptor.hpp"
+#include "base/files.hpp"
+
+namespace warpmend {
+
+/// A Landlock ruleset under which only devices and what lies below `folders` can be written.
+Result<Descriptor> writes_only_to(const Paths& folders);
+
+}  // namespace warpmend

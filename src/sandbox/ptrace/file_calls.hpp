@@ -1,0 +1,54 @@
+#pragma once
+
+#include <linux/filter.h>
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace warpmend {
+
+/// What a system call does with a file.
+enum class FileAction : std::uint8_t {
+  look,
+  status,
+  extended_status,
+  read_link,
+  current_folder,
+  execute,
+  open,
+  create,
+  change,
+  truncate,
+  make,
+  remove,
+  rename,
+  link,
+  bind,
+  connect,
+};
+
+/// The places of a path among a call's arguments; -1 for none. A descriptor without a path is the file
+/// itself.
+struct PathPlace {
+  int descriptor = -1;
+  int path = -1;
+};
+
+struct FileCall {
+  long number;
+  FileAction action;
+  PathPlace file;
+  /// Whether a link at the path's end is followed, unless the flags say otherwise.
+  bool follows = true;
+  int flags = -1;
+  /// The new name; or in `path`, the buffer that gets the answer.
+  PathPlace other;
+};
+
+/// Every system call that names a file, or changes one through a descriptor that was opened for reading.
+std::span<const FileCall> file_calls();
+/// A seccomp filter that stops at those, and refuses what would get round them.
+std::vector<sock_filter> file_call_filter(std::uint32_t processor);
+
+}  // namespace warpmend
