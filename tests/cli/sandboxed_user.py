@@ -43,7 +43,7 @@ class SandboxedUser(User):
         self.store.mkdir()
         self.env["XDG_CACHE_HOME"] = str(self.store)
         # An ordinary user may not be able to reach the build folder.
-        self.program = shutil.copy(WARPMEND, self.store)
+        self.program = shutil.copy(WARPMEND, self.store / "program")
         self.becomes_nobody = who == "ordinary" and os.geteuid() == 0
         asked = self.call("matrix", "--build=true")
         if "that sandbox does not work here" in asked.stderr:
