@@ -59,7 +59,7 @@ Result<SpikeColumns> parse_spike_columns(const CompareArguments& arguments) {
   if (!arguments.spikes) return fail("--spike-columns needs --spikes");
   if (!has(names, "time") || !has(names, "cell"))
     return fail("--spike-columns names the columns in order, such as cell,time or rank,time,cell");
-  return SpikeColumns{place_of("time"), place_of("cell")};
+  return SpikeColumns{place_of("time"), place_of("cell"), names.size()};
 }
 
 Result<CompareOptions> parse_options(const CompareArguments& arguments) {
@@ -68,7 +68,8 @@ Result<CompareOptions> parse_options(const CompareArguments& arguments) {
   CompareOptions options{.tolerance = *tolerance,
                          .noise = {arguments.noise.begin(), arguments.noise.end()},
                          .type = ElementType::parse(arguments.dtype),
-                         .spikes = arguments.spikes};
+                         .spikes = arguments.spikes,
+                         .allows_titles = true};
   if (!arguments.dtype.empty() && !options.type)
     return fail(
         format("--dtype takes f16, bf16, f32, f64, i8 to i64 or u8 to u64, not \"{}\"", arguments.dtype));
@@ -137,7 +138,7 @@ Subcommand compare_command() {
                        "The type in raw binary files, and of ULPs in text: f32, bf16, i64", "TYPE"},
                       {.name = "--decimal",
                        .value = &given->decimal,
-                       .help = "point or comma, where a file leaves it open",
+                       .help = "The decimal mark in text: point or comma",
                        .placeholder = "MARK",
                        .choices = {"point", "comma"}},
                       {"--html", &given->html, "Also write a page with plots", "FILE"},

@@ -3,18 +3,12 @@
 #include <algorithm>
 
 #include "base/format.hpp"
+#include "numerics/record_comparison.hpp"
 
 namespace warpmend {
 namespace {
 
 constexpr std::size_t batch_size = 4096;
-
-/// Fills its argument, except at the end, and returns how many it set.
-using BatchSource = std::function<std::size_t(std::span<Number>)>;
-
-BatchSource batches_of(ArrayReader& array) {
-  return [&array](std::span<Number> numbers) { return array.read(numbers); };
-}
 
 template <typename Visit>
 void walk_pairs(const BatchSource& reference, const BatchSource& candidate, std::string_view noun,
@@ -47,6 +41,28 @@ void compare_bytes(ArrayReader& reference, ArrayReader& candidate, ComparedPart&
   part.notes.emplace_back("Compared as bytes, since it holds no numbers of a known type; --dtype names one.");
 }
 
+/// Why the values of the two cannot be paired; empty if they can.
+std::string obstacle_between(const ArrayReader& reference, const ArrayReader& candidate) {
+  const bool both_are_npy = reference.shape() && candidate.shape();
+  if (both_are_npy && reference.content() != candidate.content())
+    return format("the reference holds {}, the candidate {}", reference.content(), candidate.content());
+  if (both_are_npy && reference.shape() != candidate.shape()) {
+    return format("the reference has the shape {}, the candidate {}", shape_in_words(*reference.shape()),
+                  shape_in_words(*candidate.shape()));
+  }
+  if (reference.holds_numbers() != candidate.holds_numbers())
+    return format("only the {} holds numbers", reference.holds_numbers() ? "reference" : "candidate");
+  if (!both_are_npy && !reference.holds_numbers() && (reference.shape() || candidate.shape()))
+    return format("only the {} is an .npy file", reference.shape() ? "reference" : "candidate");
+  return {};
+}
+
+}  // namespace
+
+BatchSource batches_of(ArrayReader& array) {
+  return [&array](std::span<Number> numbers) { return array.read(numbers); };
+}
+
 void tally_pairs(const BatchSource& reference, const BatchSource& candidate, const ArrayReader& shaped,
                  Tally& tally, ComparedPart& part) {
   walk_pairs(reference, candidate, "value", part,
@@ -54,65 +70,27 @@ void tally_pairs(const BatchSource& reference, const BatchSource& candidate, con
   part.numbers = tally.finish([&](const ValuePlace& place) { return shaped.place_of(place.index); });
 }
 
-}  // namespace
-
 ComparedPart compare_arrays(ArrayReader& reference, ArrayReader& candidate, Tally& tally) {
   ComparedPart part;
-  if (reference.shape() && candidate.shape() && reference.shape() != candidate.shape()) {
-    part.shape.add(format("the reference has the shape {}, the candidate {}",
-                          shape_in_words(*reference.shape()), shape_in_words(*candidate.shape())));
-  } else if (reference.holds_numbers() != candidate.holds_numbers()) {
-    part.shape.add(
-        format("only the {} holds numbers", reference.holds_numbers() ? "reference" : "candidate"));
-  } else if (!reference.holds_numbers()) {
-    compare_bytes(reference, candidate, part);
-  } else {
-    if (reference.by_columns() != candidate.by_columns()) {
-      reference.read_by_rows();
-      candidate.read_by_rows();
-    }
+  if (auto obstacle = obstacle_between(reference, candidate); !obstacle.empty()) {
+    part.shape.add(std::move(obstacle));
+    return part;
+  }
+  if (reference.by_columns() != candidate.by_columns()) {
+    reference.read_by_rows();
+    candidate.read_by_rows();
+  }
+  if (reference.holds_numbers()) {
     tally_pairs(batches_of(reference), batches_of(candidate), reference.shape() ? reference : candidate,
                 tally, part);
     if (reference.type().name() != candidate.type().name()) {
       part.notes.push_back(format("The reference holds {}, the candidate {}.", reference.type().name(),
                                   candidate.type().name()));
     }
-  }
-  return part;
-}
-
-ComparedPart compare_array_with_text(ArrayReader& array, TextReader& text, bool array_is_reference,
-                                     Tally& tally) {
-  ComparedPart part;
-  if (!array.holds_numbers()) {
-    part.shape.add(format("only the {} is text", array_is_reference ? "candidate" : "reference"));
-    return part;
-  }
-  for (const auto& line : text.head()) text.skip_line(line);
-  std::uint64_t first_line = 0;
-  std::uint64_t row_length = 0;
-  std::uint64_t total = 0;
-  const BatchSource from_text = [&](std::span<Number> numbers) {
-    std::size_t count = 0;
-    while (count < numbers.size()) {
-      const auto* token = text.next();
-      if (!token) break;
-      if (!token->is_number || is_comment_line(text.line_text())) continue;
-      numbers[count++] = token->number;
-      if (total++ == 0) first_line = text.line();
-      if (text.line() == first_line) ++row_length;
-    }
-    return count;
-  };
-  array.read_by_rows();
-  const auto from_array = batches_of(array);
-  tally_pairs(array_is_reference ? from_array : from_text, array_is_reference ? from_text : from_array, array,
-              tally, part);
-  const bool both_are_matrices = array.shape() && array.shape()->size() == 2 &&
-                                 text.layout().separator != 0 && row_length > 1 && row_length < total;
-  if (both_are_matrices && array.shape()->back() != row_length) {
-    part.shape.add(format("the array has the shape {}, but the text has rows of {}",
-                          shape_in_words(*array.shape()), row_length));
+  } else if (reference.shape() && !reference.element().is_pickled) {
+    compare_records(reference, candidate, tally, part);
+  } else {
+    compare_bytes(reference, candidate, part);
   }
   return part;
 }

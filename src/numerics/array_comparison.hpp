@@ -1,16 +1,22 @@
 #pragma once
 
+#include <functional>
+
 #include "numerics/array_reader.hpp"
 #include "numerics/tally.hpp"
-#include "numerics/text_reader.hpp"
 
 namespace warpmend {
 
 // These throw Malformed.
 
 ComparedPart compare_arrays(ArrayReader& reference, ArrayReader& candidate, Tally& tally);
-/// The numbers below the text's titles against the array's, row by row.
-ComparedPart compare_array_with_text(ArrayReader& array, TextReader& text, bool array_is_reference,
-                                     Tally& tally);
+
+/// Fills its argument, except at the end, and returns how many it set.
+using BatchSource = std::function<std::size_t(std::span<Number>)>;
+
+BatchSource batches_of(ArrayReader& array);
+/// Compares two lists of numbers to their ends. `shaped` names their places.
+void tally_pairs(const BatchSource& reference, const BatchSource& candidate, const ArrayReader& shaped,
+                 Tally& tally, ComparedPart& part);
 
 }  // namespace warpmend

@@ -21,13 +21,6 @@ std::string joined(const ArrayShape& numbers) {
   return join(mapped(numbers, [](std::uint64_t number) { return format("{}", number); }), ", ");
 }
 
-std::optional<ElementType> numpy_type(char order, char kind, std::size_t size) {
-  if (kind == 'c') size /= 2;
-  const auto prefix = replace_all(replace_all({&kind, 1}, "c", "f"), "b", "u");
-  return ElementType::parse(
-      format("{}{}{}", kind == 'm' || kind == 'M' ? "i" : prefix, 8 * size, order == '>' ? "be" : ""));
-}
-
 }  // namespace
 
 std::string shape_in_words(const ArrayShape& shape) { return format("({})", joined(shape)); }
@@ -75,19 +68,18 @@ ArrayReader ArrayReader::of_npy(std::string name, ByteSource source, std::option
 void ArrayReader::read_header(std::string_view header, std::optional<ElementType> opaque_type) {
   static const Pattern shape_entry(R"(['"]shape['"]\s*:\s*\(([\dL,\s]*)\))");
   static const Pattern order_entry(R"(['"]fortran_order['"]\s*:\s*(True|False))");
-  static const Pattern type_entry(R"(['"]descr['"]\s*:\s*['"]([<>|=]?)([a-zA-Z])(\d{1,4}))");
+  static const Pattern type_entry(R"((?s)['"]descr['"]\s*:(.*))");
   const auto shape = shape_entry.find(header);
   const auto order = order_entry.find(header);
-  if (!shape || !order || !contains(header, "descr")) refuse("its .npy header is garbled");
+  const auto described = type_entry.find(header);
+  auto element = described ? parse_npy_element((*described)[1], opaque_type) : std::nullopt;
+  if (!shape || !order || !element) refuse("its .npy header is garbled");
 
-  if (const auto described = type_entry.find(header)) {
-    const char kind = (*described)[2].front();
-    const auto size = static_cast<std::size_t>(*parse_int((*described)[3]));
-    const bool is_opaque = kind == 'V' && opaque_type && opaque_type->size == size;
-    const auto type = is_opaque ? opaque_type : numpy_type((*described)[1] == ">" ? '>' : '<', kind, size);
-    holds_numbers_ = is_opaque || (type && contains("fciubmM", (*described)[2]));
-    if (holds_numbers_) type_ = *type;
-    is_complex_ = holds_numbers_ && kind == 'c';
+  element_ = std::move(*element);
+  if (!element_.is_record && element_.fields.front().type) {
+    holds_numbers_ = true;
+    type_ = *element_.fields.front().type;
+    is_complex_ = element_.fields.front().is_complex;
   }
   shape_.emplace();
   std::uint64_t count = 1;
@@ -98,9 +90,14 @@ void ArrayReader::read_header(std::string_view header, std::optional<ElementType
       refuse("the shape in its .npy header is impossibly large");
     shape_->push_back(extent);
   }
-  if (!holds_numbers_) return;
-  left_ = count;
-  by_columns_ = (*order)[1] == "True" && count > 0;
+  if (element_.is_pickled) return;
+  left_ = element_.size == 0 ? 0 : count;
+  by_columns_ = (*order)[1] == "True" && left_ > 0;
+}
+
+std::string ArrayReader::content() const {
+  if (element_.is_pickled) return "Python objects";
+  return element_.is_record ? "records" : element_.fields.front().kind;
 }
 
 ArrayShape ArrayReader::coordinates_of(std::uint64_t index) const {
@@ -117,7 +114,6 @@ ArrayShape ArrayReader::coordinates_of(std::uint64_t index) const {
 }
 
 std::string ArrayReader::place_of(std::uint64_t index) const {
-  if (!holds_numbers_) return format("byte {}", index);
   if (!shape_) return format("[{}]", index);
   auto coordinates = coordinates_of(index);
   if (!is_complex_) return format("[{}]", joined(coordinates));
@@ -128,10 +124,11 @@ std::string ArrayReader::place_of(std::uint64_t index) const {
 
 void ArrayReader::read_by_rows() {
   if (!by_columns_) return;
-  const auto size = *left_ * type_.size;
-  if (size > largest_transposed) {
+  const auto item = item_size();
+  if (*left_ > largest_transposed / item) {
     refuse("only it is in Fortran order, and it is over the limit of 2 GiB for that: save both in one order");
   }
+  const auto size = *left_ * item;
   const auto stored = take(size);
   if (stored.size() < size) refuse("it is cut short");
   std::string rows(size, '\0');
@@ -140,27 +137,43 @@ void ArrayReader::read_by_rows() {
     std::uint64_t target = 0;
     for (std::size_t axis = 0; axis < coordinates.size(); ++axis)
       target = target * (*shape_)[axis] + coordinates[axis];
-    stored.copy(&rows[target * type_.size], type_.size, index * type_.size);
+    stored.copy(&rows[target * item], item, index * item);
   }
   buffer_ = std::move(rows.append(buffer_, start_));
   start_ = 0;
   by_columns_ = false;
 }
 
-std::size_t ArrayReader::read(std::span<Number> numbers) {
-  const auto wanted = std::min<std::uint64_t>(numbers.size(), left_.value_or(numbers.size()));
-  const auto bytes = take(wanted * type_.size);
-  const auto count = bytes.size() / type_.size;
-  if (left_ && count < wanted) {
-    refuse(format("it is cut short: {} of its shape {} are missing", counted(*left_ - count, "value"),
+std::string_view ArrayReader::take_items(std::size_t count) {
+  if (left_ == 0) {
+    if (!take(1).empty()) refuse("more data follows its array; save several arrays as .npz");
+    return {};
+  }
+  const auto wanted = std::min<std::uint64_t>(count, left_.value_or(count));
+  const auto bytes = take(wanted * item_size());
+  const auto taken = bytes.size() / item_size();
+  if (left_ && taken < wanted) {
+    refuse(format("it is cut short: {} of its shape {} are missing", counted(*left_ - taken, "value"),
                   shape_in_words(*shape_)));
   }
-  if (bytes.size() % type_.size != 0)
+  if (bytes.size() % item_size() != 0)
     refuse(format("its size is no multiple of {} bytes, so it does not hold {}", type_.size, type_.name()));
+  if (left_) *left_ -= taken;
+  return bytes;
+}
+
+std::size_t ArrayReader::read(std::span<Number> numbers) {
+  const auto bytes = take_items(numbers.size());
+  const auto count = bytes.size() / type_.size;
   type_.decode(bytes, numbers.first(count));
-  if (left_) *left_ -= count;
-  if (left_ == 0 && !take(1).empty()) refuse("more data follows its array; save several arrays as .npz");
+  // The caller stops at a batch that is not full, so the end of the file is checked now.
+  if (left_ == 0) take_items(0);
   return count;
+}
+
+std::optional<std::string_view> ArrayReader::read_element() {
+  const auto bytes = take_items(1);
+  return bytes.empty() ? std::nullopt : std::optional(bytes);
 }
 
 }  // namespace warpmend

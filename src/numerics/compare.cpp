@@ -23,6 +23,15 @@ Strings names_in(const Path& folder) {
   return mapped(list_folder(folder), [](const Path& entry) { return entry.filename().string(); });
 }
 
+/// Of what is neither a file nor a folder.
+std::string_view kind_of_entry(const Path& entry) {
+  std::error_code error;
+  if (exists(std::filesystem::status(entry, error))) return "pipe, socket or device";
+  if (error == std::errc::permission_denied || !is_link(entry))
+    throw Malformed(format("cannot read {}: {}", entry.string(), error.message()));
+  return "link that leads nowhere";
+}
+
 NpzFile open_npz(const Path& path) {
   auto file = NpzFile::open(path);
   if (!file) throw Malformed(format("cannot read {}: {}", path.string(), file.error().message));
@@ -33,6 +42,9 @@ NpzFile open_npz(const Path& path) {
 class PairWalk {
  public:
   PairWalk(const CompareOptions& options, const NoiseByPart& noise) : options_(options), noise_(noise) {}
+
+  /// Of the last run.
+  const std::vector<SetAside>& entries_set_aside() const { return set_aside_; }
 
   std::vector<ComparedPart> run(const Path& reference, const Path& candidate) {
     for (const auto& path : {reference, candidate}) {
@@ -83,6 +95,12 @@ class PairWalk {
       visit_files(reference, candidate, name);
     } else if (is_file(reference) || is_file(candidate)) {
       add_unpaired(name, "it is a file on one side only");
+    } else if (kind_of_entry(reference) != kind_of_entry(candidate)) {
+      add_unpaired(name, format("it is a {} in the reference and a {} in the candidate",
+                                kind_of_entry(reference), kind_of_entry(candidate)));
+    } else {
+      set_aside(set_aside_, "name", "for which neither folder has a regular file")
+          .add(format("{}, a {}", name, kind_of_entry(reference)));
     }
   }
 
@@ -133,6 +151,7 @@ class PairWalk {
   const NoiseByPart& noise_;
   std::set<std::pair<Path, Path>> entered_;
   std::vector<ComparedPart> parts_;
+  std::vector<SetAside> set_aside_;
 };
 
 NoiseByPart measure_noise(const Path& reference, const CompareOptions& options) {
@@ -155,7 +174,7 @@ NoiseByPart measure_noise(const Path& reference, const CompareOptions& options) 
 
 bool holds_nothing(const ComparedPart& part) {
   return part.agreement == Agreement::identical && part.numbers.count == 0 && part.other_items == 0 &&
-         !part.spikes;
+         (!part.spikes || part.spikes->cells == 0);
 }
 
 }  // namespace
@@ -169,15 +188,18 @@ Result<Comparison> compare_results(const Path& reference, const Path& candidate,
   if (reference == "-" && candidate == "-") return fail("only one input can be standard input");
   return parse_guarded([&] {
     const auto noise = measure_noise(reference, options);
+    PairWalk walk(options, noise);
     Comparison comparison{.reference = reference,
                           .candidate = candidate,
                           .tolerance = options.tolerance,
                           .noise_runs = options.noise.size(),
-                          .parts = PairWalk(options, noise).run(reference, candidate)};
+                          .parts = walk.run(reference, candidate),
+                          .set_aside = walk.entries_set_aside()};
     // Two runs that both wrote nothing have not agreed.
     if (std::ranges::all_of(comparison.parts, holds_nothing)) {
-      throw Malformed(format("there is nothing to compare: {} and {} are empty{}", reference.string(),
-                             candidate.string(), options.ignore.empty() ? "" : " after --ignore"));
+      throw Malformed(format("there is nothing to compare: {} and {} {}{}", reference.string(),
+                             candidate.string(), options.spikes ? "hold no spike" : "are empty",
+                             options.ignore.empty() ? "" : " after --ignore"));
     }
     for (const auto& part : comparison.parts)
       comparison.agreement = std::max(comparison.agreement, part.agreement);

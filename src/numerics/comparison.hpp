@@ -12,6 +12,7 @@
 #include "base/text.hpp"
 #include "catalog/finding.hpp"
 #include "numerics/element_type.hpp"
+#include "numerics/set_aside.hpp"
 
 namespace warpmend {
 
@@ -32,21 +33,26 @@ enum class DecimalMark : std::uint8_t { unknown, point, comma };
 struct SpikeColumns {
   std::size_t time = 0;
   std::size_t cell = 1;
+  /// How many columns the user named. The others among them are not compared.
+  std::size_t named = 2;
 };
 
 struct CompareOptions {
   Tolerance tolerance;
   /// Further runs of the reference, whose spread widens the tolerance.
   Paths noise;
-  /// Lines of text that match are dropped.
+  /// Lines of text that match are set aside.
   std::vector<Pattern> ignore;
   /// Of raw binary files, and the precision in which text is counted in ULPs.
   std::optional<ElementType> type;
-  /// For text that does not show which it uses.
+  /// For numbers that can be read with either mark.
   DecimalMark decimal = DecimalMark::unknown;
   bool spikes = false;
   /// By default as a header names them, or else time first.
   std::optional<SpikeColumns> spike_columns;
+  /// Whether a title or comment that only one file has is set aside. Between two runs of one program, it is a
+  /// difference.
+  bool allows_titles = false;
 };
 
 /// In rising order of disagreement.
@@ -170,7 +176,8 @@ struct ComparedPart {
   Mismatches text;
   /// The other side has nothing to compare it with; `shape` says why.
   bool is_unpaired = false;
-  /// What was skipped or assumed.
+  std::vector<SetAside> set_aside;
+  /// What was assumed.
   Strings notes;
 };
 
@@ -181,6 +188,8 @@ struct Comparison {
   std::size_t noise_runs = 0;
   Agreement agreement = Agreement::identical;
   std::vector<ComparedPart> parts;
+  /// Entries of folders; what is set aside within a file is in its part.
+  std::vector<SetAside> set_aside;
   std::vector<Finding> findings;
 };
 

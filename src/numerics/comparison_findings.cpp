@@ -128,19 +128,29 @@ std::vector<Finding> errors_of(const ComparedPart& part, const Tolerance& tolera
                                       part.text));
     errors.back().remedies.push_back(
         {"Lines that may differ, such as dates and timings, go with --ignore REGEX."});
+    if (part.spikes && part.text.examples.front().starts_with("column"))
+      errors.back().remedies = {{"To leave a column out, name it: --spike-columns time,cell,other."}};
   }
   const auto& numbers = part.numbers;
   if (numbers.non_finite > 0) errors.push_back(non_finite_finding(numbers));
   if (numbers.beyond > numbers.non_finite || numbers.l2_fails)
     errors.push_back(values_finding(numbers, tolerance));
-  if (part.spikes) errors.push_back(spikes_finding(*part.spikes));
+  if (part.spikes && part.spikes->unmatched() > 0) errors.push_back(spikes_finding(*part.spikes));
   return errors;
+}
+
+Finding set_aside_finding(const SetAside& aside) {
+  return {.severity = Severity::note,
+          .rule = "set-aside",
+          .summary = format("Set aside {} {}.", counted(aside.count, aside.noun), aside.reason),
+          .evidence = aside.examples,
+          .count = aside.count};
 }
 
 }  // namespace
 
 std::string number_in_words(Number number, ElementType precision) {
-  if (number.residue != 0 || (precision.is_integer() && std::abs(number.value) > 1e15))
+  if (std::abs(number.value) > 1e15 && (number.residue != 0 || precision.is_integer()))
     return format("{:.0f}", static_cast<long double>(number.value) + number.residue);
   const auto single = static_cast<float>(number.value);
   return precision.size <= 4 && !precision.is_integer() && single == number.value
@@ -185,9 +195,10 @@ std::string difference_in_words(const ComparedPart& part) {
 }
 
 std::vector<Finding> findings_of(const Comparison& comparison) {
-  std::vector<Finding> findings;
+  auto findings = mapped(comparison.set_aside, set_aside_finding);
   for (const auto& part : comparison.parts) {
     auto found = errors_of(part, comparison.tolerance);
+    append(found, mapped(part.set_aside, set_aside_finding));
     for (const auto& note : part.notes)
       found.push_back({.severity = Severity::note, .rule = "how-it-was-read", .summary = note});
     for (auto& finding : found) {

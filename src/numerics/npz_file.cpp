@@ -18,12 +18,15 @@ constexpr std::uint64_t expansion_allowance = 4096 * mebibyte;
 Result<NpzFile> NpzFile::open(const Path& path) {
   NpzFile file;
   // A ZIP that starts with its closing record has no members, and minizip takes it for a broken one.
-  if (read_start(path, 4) == "PK\5\6") return file;
+  constexpr std::size_t closing_size = 22;
+  const auto start = read_start(path, closing_size + 1);
+  if (start.starts_with("PK\5\6") && start.size() == closing_size) return file;
   if (!is_file(path)) return fail("an .npz file cannot be read from a pipe");
   auto* zip = unzOpen64(path.c_str());
   if (!zip) return fail("it is cut short or damaged: the list of its arrays is missing");
   file.zip_.reset(zip, unzClose);
   auto allowance = expansion_allowance + most_expansion * size_of_file(path);
+  std::optional<std::string> repeated;
   int status = unzGoToFirstFile(zip);
   for (; status == UNZ_OK; status = unzGoToNextFile(zip)) {
     std::string name(4096, '\0');
@@ -39,9 +42,11 @@ Result<NpzFile> NpzFile::open(const Path& path) {
     allowance -= member.uncompressed_size;
     name.resize(std::min<std::size_t>(name.size(), member.size_filename));
     if (name.ends_with(".npy")) name.resize(name.size() - 4);
-    if (!name.ends_with('/')) file.members_[name] = unzGetOffset64(zip);
+    if (name.ends_with('/') && member.uncompressed_size == 0) continue;
+    if (!file.members_.emplace(name, unzGetOffset64(zip)).second) repeated = name;
   }
   if (status != UNZ_END_OF_LIST_OF_FILE) return fail("it is damaged: the list of its arrays is garbled");
+  if (repeated) return fail(format("it has two arrays named \"{}\"", shortened(*repeated, 60)));
   return file;
 }
 

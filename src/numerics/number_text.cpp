@@ -8,6 +8,8 @@
 #include <cstdlib>
 #include <limits>
 
+#include "base/format.hpp"
+
 namespace warpmend {
 namespace {
 
@@ -96,6 +98,22 @@ std::string without_grouping(std::string_view cell, DecimalMark mark) {
   return plain;
 }
 
+/// The digits before any exponent, without the zeros around them.
+std::string significant_digits(std::string_view number) {
+  const auto start = std::min(number.find_first_of("0123456789"), number.size());
+  std::string digits(number.substr(start, number.find_first_of("eEdDqQ+-", start) - start));
+  std::erase_if(digits, [](char c) { return !is_digit(c); });
+  digits.erase(digits.find_last_not_of('0') + 1);
+  return digits.erase(0, digits.find_first_not_of('0'));
+}
+
+bool is_print_of(const std::string& digits, double value) {
+  if (value == 0) return digits.empty();
+  return digits.size() <= std::numeric_limits<double>::digits10 ||
+         digits == significant_digits(format("{:.{}e}", value, digits.size() - 1)) ||
+         digits == significant_digits(format("{}", value));
+}
+
 }  // namespace
 
 ScannedNumber scan_number(std::string_view text, DecimalMark mark) {
@@ -132,6 +150,27 @@ std::optional<Number> cell_number(std::string_view cell, DecimalMark mark) {
   if (plain.starts_with('(') && plain.ends_with(')')) plain = "-" + plain.substr(1, plain.size() - 2);
   if (plain.ends_with('-')) plain = "-" + plain.substr(0, plain.size() - 1);
   return whole(without_grouping(plain, mark));
+}
+
+double gap_beyond_double(std::string_view ours, std::string_view theirs, double value) {
+  const auto is_hexadecimal = [](std::string_view text) {
+    return text.find_first_of("xX") != std::string::npos;
+  };
+  if (!std::isfinite(value) || is_hexadecimal(ours) || is_hexadecimal(theirs)) return 0;
+  const auto our_digits = significant_digits(ours);
+  const auto their_digits = significant_digits(theirs);
+  if (value != 0 && our_digits == their_digits) return 0;
+  if (is_print_of(our_digits, value) && is_print_of(their_digits, value)) return 0;
+  constexpr double least = std::numeric_limits<double>::denorm_min();
+  if (value == 0) return least;
+  // The exponent is taken from the value, since it has many spellings.
+  const auto size_of = [&](const std::string& digits) {
+    const long double fraction = std::strtold(("0." + digits).c_str(), nullptr);
+    return fraction * std::pow(10.0L, std::round(std::log10(std::abs(value) / fraction)));
+  };
+  const auto gap =
+      std::max(std::abs(size_of(our_digits) - size_of(their_digits)), std::abs(value) * 0x1p-64L);
+  return std::max(static_cast<double>(gap), least);
 }
 
 }  // namespace warpmend

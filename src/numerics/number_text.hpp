@@ -23,4 +23,8 @@ ScannedNumber scan_number(std::string_view text, DecimalMark mark = DecimalMark:
 /// as `mark` says, and (1.5) for -1.5.
 std::optional<Number> cell_number(std::string_view cell, DecimalMark mark);
 
+/// Two decimals that both read as `value` may differ in digits that a double cannot hold. Returns by about
+/// how much, and 0 if they are equal or are just that double printed with more or fewer digits.
+double gap_beyond_double(std::string_view ours, std::string_view theirs, double value);
+
 }  // namespace warpmend

@@ -1,11 +1,10 @@
 #include "numerics/table_heads.hpp"
 
 #include <algorithm>
-#include <cctype>
-#include <map>
 
-#include "base/format.hpp"
 #include "base/lists.hpp"
+#include "numerics/column_names.hpp"
+#include "numerics/titles.hpp"
 
 namespace warpmend {
 namespace {
@@ -16,72 +15,57 @@ constexpr std::size_t most_header_rows = 3;
 struct Header {
   const SampledLine* line = nullptr;
   Strings names;
+
+  bool is_comment() const { return is_comment_line(line->text); }
 };
 
-/// A title has words, and no number with a fraction, which would be a result.
-bool is_title(const SampledLine& line) {
-  if (is_comment_line(line.text)) return true;
+/// A header has words, and no number with a fraction, which would be a result.
+bool may_be_names(std::string_view text) {
   ValueTokens tokens;
-  add_text_tokens(line.text, DecimalMark::comma, 0, tokens);
+  add_text_tokens(text, DecimalMark::point, 0, tokens);
   const auto is_result = [](const ValueToken& token) {
     return token.is_number && token.text.find_first_not_of("+-0123456789") != std::string_view::npos;
   };
   return !std::ranges::all_of(tokens, &ValueToken::is_number) && std::ranges::none_of(tokens, is_result);
 }
 
-std::vector<Header> possible_headers(const TextReader& reader) {
+void add_if_header(const SampledLine& line, std::string_view text, char separator, std::size_t width,
+                   std::vector<Header>& headers) {
+  auto cells = cells_of(text, separator);
+  if (cells.size() != width || !may_be_names(text)) return;
+  while (!cells.empty() && cells.back().empty()) cells.pop_back();
+  if (!cells.empty()) headers.push_back({&line, {cells.begin(), cells.end()}});
+}
+
+std::vector<Header> possible_headers(const TextReader& reader, const TextReader& other) {
   const auto& layout = reader.layout();
   const auto head = reader.head();
   std::vector<Header> headers;
-  if (layout.separator == 0) return headers;
+  if (layout.separator == 0 || head.empty()) return headers;
   for (const auto& line : head.last(std::min(head.size(), most_header_rows))) {
-    auto cells = cells_of(line.text, layout.separator);
-    if (is_comment_line(line.text) || !is_title(line) || cells.size() != layout.width) continue;
-    while (!cells.empty() && cells.back().empty()) cells.pop_back();
-    if (!cells.empty()) headers.push_back({&line, {cells.begin(), cells.end()}});
+    if (!is_comment_line(line.text)) add_if_header(line, line.text, layout.separator, layout.width, headers);
+  }
+  // NumPy and gnuplot put the names in a comment.
+  const auto& last = head.back();
+  const bool is_shared = std::ranges::count(other.head(), last.text, &SampledLine::text) > 0;
+  if (!is_comment_line(last.text) || is_shared || !is_title(last.text)) return headers;
+  for (const char separator : {layout.separator, ' '}) {
+    if (headers.empty())
+      add_if_header(last, std::string_view(last.text).substr(1), separator, layout.width, headers);
   }
   return headers;
 }
 
-/// For each of the candidate's columns, the reference's of that name. Repeated names pair in order.
-std::vector<std::uint32_t> places_by_name(const Header& reference, const Header& candidate) {
-  std::multimap<std::string, std::uint32_t> free;
-  for (std::uint32_t i = 0; i < reference.names.size(); ++i) free.emplace(column_key(reference.names[i]), i);
-  return mapped(candidate.names, [&](const std::string& name) {
-    const auto [first, last] = free.equal_range(column_key(name));
-    return first == last ? TextReader::left_out : free.extract(first).mapped();
-  });
-}
-
-void pair_columns(TextReader& reference, const Header& ours, TextReader& candidate, const Header& theirs,
-                  ComparedPart& part) {
-  const auto width = static_cast<std::uint32_t>(ours.names.size());
-  const auto places = places_by_name(ours, theirs);
-  std::vector<std::uint32_t> kept(width, TextReader::left_out);
-  for (std::size_t i = 0; i < places.size(); ++i) {
-    if (places[i] != TextReader::left_out) {
-      kept[places[i]] = places[i];
-    } else {
-      part.shape.add(format("column \"{}\" is only in the candidate", theirs.names[i]));
-    }
-  }
-  for (std::size_t i = 0; i < width; ++i) {
-    if (kept[i] == TextReader::left_out)
-      part.shape.add(format("column \"{}\" is only in the reference", ours.names[i]));
-  }
-  reference.arrange_columns(kept, width);
-  candidate.arrange_columns(places, width);
-  reference.skip_line(*ours.line);
-  candidate.skip_line(*theirs.line);
-}
-
 std::pair<Header, Header> most_alike(const std::vector<Header>& ours, const std::vector<Header>& theirs) {
   std::pair<Header, Header> best;
+  // Other headers without a common name are compared as text, but these two would both pass for titles.
+  if (!ours.empty() && !theirs.empty() && ours.back().is_comment() != theirs.back().is_comment())
+    best = {ours.back(), theirs.back()};
   std::size_t most_shared = 0;
   for (const auto& our : ours) {
     for (const auto& their : theirs) {
-      const auto places = places_by_name(our, their);
-      const auto shared = places.size() - std::ranges::count(places, TextReader::left_out);
+      const auto places = pair_column_names(our.names, their.names);
+      const auto shared = places.size() - std::ranges::count(places, no_column);
       if (shared > most_shared) best = {our, their};
       most_shared = std::max(most_shared, shared);
     }
@@ -89,42 +73,75 @@ std::pair<Header, Header> most_alike(const std::vector<Header>& ours, const std:
   return best;
 }
 
-std::vector<const SampledLine*> titles_of(const TextReader& reader, const Header& header) {
-  std::vector<const SampledLine*> titles;
+void pair_columns(TextReader& reference, const Header& ours, TextReader& candidate, const Header& theirs,
+                  ComparedPart& part) {
+  const auto width = static_cast<std::uint32_t>(ours.names.size());
+  const auto places = pair_column_names(ours.names, theirs.names);
+  report_column_pairs(ours.names, theirs.names, places, part);
+  std::vector<std::uint32_t> kept(width, no_column);
+  for (const auto place : places) {
+    if (place != no_column) kept[place] = place;
+  }
+  reference.use_header(*ours.line, kept, width);
+  candidate.use_header(*theirs.line, places, width);
+}
+
+/// Comments are left to the comparison of lines, since they may stand anywhere.
+SampledLines titles_of(const TextReader& reader, const Header& header) {
+  SampledLines titles;
   for (const auto& line : reader.head()) {
     if (&line != header.line && !is_comment_line(line.text)) titles.push_back(&line);
   }
   return titles;
 }
 
-void skip_titles(TextReader& reader, const std::vector<const SampledLine*>& titles, std::string_view side,
-                 ComparedPart& part) {
-  if (titles.empty() || !std::ranges::all_of(titles, [](const auto* line) { return is_title(*line); }))
-    return;
-  for (const auto* line : titles) reader.skip_line(*line);
-  part.notes.push_back(format("Skipped {} above the values that only the {} has, from \"{}\".",
-                              counted(titles.size(), "line"), side, shortened(titles.front()->text, 60)));
+/// Whether the other file's values may begin with this line, or with what should be in its place.
+bool may_have_partner(const SampledLine& line, const TextLayout& layout, const TextReader& other) {
+  if (layout.separator != 0 && cells_of(line.text, layout.separator).size() == layout.width) return true;
+  ValueTokens ours;
+  ValueTokens theirs;
+  add_text_tokens(line.text, DecimalMark::point, 0, ours);
+  add_text_tokens(other.first_row(), DecimalMark::point, 0, theirs);
+  if (ours.empty() || theirs.empty()) return false;
+  return ours.front().is_number ? theirs.front().is_number : ours.front().text == theirs.front().text;
+}
+
+void take_out(const SampledLines& titles, TextReader& reader, const Header& header, const TextReader& other,
+              UnpairedLines unpaired) {
+  const auto& layout = reader.layout();
+  for (const auto* line : titles) {
+    const bool is_above = header.line && line < header.line;
+    const bool is_below = header.line && line > header.line;
+    bool is_harmless = false;
+    if (is_below) {
+      is_harmless = is_part_of_header(line->text, layout.separator);
+    } else if (is_empty_row(line->text, layout.separator)) {
+      is_harmless = is_above || is_spacer(reader.head(), *line, layout.separator);
+    } else {
+      is_harmless = is_title(line->text);
+    }
+    if (!is_harmless && !is_above && may_have_partner(*line, layout, other)) return;
+    unpaired.add(reader.side(), line->number, line->text, is_harmless);
+    reader.skip_line(*line);
+  }
 }
 
 }  // namespace
 
-std::string column_key(std::string_view name) {
-  auto key = lower(name);
-  std::erase_if(key, [](unsigned char c) { return std::isalnum(c) == 0; });
-  return key.empty() ? std::string(name) : key;
-}
-
-Strings align_heads(TextReader& reference, TextReader& candidate, ComparedPart& part) {
-  const auto headers = possible_headers(reference);
-  const auto [ours, theirs] = most_alike(headers, possible_headers(candidate));
+Strings align_heads(TextReader& reference, TextReader& candidate, const CompareOptions& options,
+                    ComparedPart& part) {
+  const auto headers = possible_headers(reference, candidate);
+  const auto [ours, theirs] = most_alike(headers, possible_headers(candidate, reference));
   if (ours.line) pair_columns(reference, ours, candidate, theirs, part);
-  // Where both have titles, they are compared like any text.
-  const auto our_titles = titles_of(reference, ours);
-  const auto their_titles = titles_of(candidate, theirs);
-  const bool are_alike = (reference.layout().separator == 0) == (candidate.layout().separator == 0);
-  if (are_alike && their_titles.empty()) skip_titles(reference, our_titles, "reference", part);
-  if (are_alike && our_titles.empty()) skip_titles(candidate, their_titles, "candidate", part);
-  return ours.line || headers.empty() ? ours.names : headers.back().names;
+  // Where both have titles of their own, they are compared like any text.
+  auto our_titles = titles_of(reference, ours);
+  auto their_titles = titles_of(candidate, theirs);
+  remove_common_lines(our_titles, their_titles);
+  if ((reference.layout().separator == 0) == (candidate.layout().separator == 0)) {
+    if (their_titles.empty()) take_out(our_titles, reference, ours, candidate, {options, part});
+    if (our_titles.empty()) take_out(their_titles, candidate, theirs, reference, {options, part});
+  }
+  return ours.line || headers.empty() || headers.back().is_comment() ? ours.names : headers.back().names;
 }
 
 }  // namespace warpmend

@@ -41,6 +41,9 @@ class Tally {
     }
   }
 
+  /// For values of mixed types: that of those which follow.
+  void set_precision(ElementType precision) { statistics_.precision = precision; }
+
   /// `describe` puts a place into words.
   NumberStatistics finish(const std::function<std::string(const ValuePlace&)>& describe);
 

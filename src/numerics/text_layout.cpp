@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <map>
 
-#include "base/format.hpp"
 #include "numerics/number_text.hpp"
 #include "numerics/tokens.hpp"
 
@@ -52,8 +51,10 @@ TableFit fit_table(const Sample& sample, char separator) {
   if (by_width.empty()) return {};
   const auto [width, rows] = *std::ranges::max_element(
       by_width, {}, [](const auto& entry) { return std::pair(entry.second.count, entry.second.first); });
-  const auto below = std::count_if(sample.begin() + static_cast<std::ptrdiff_t>(rows.first), sample.end(),
-                                   [](const SampledLine& line) { return !is_comment_line(line.text); });
+  const auto below = std::count_if(
+      sample.begin() + static_cast<std::ptrdiff_t>(rows.first), sample.end(), [&](const SampledLine& line) {
+        return !is_comment_line(line.text) && !is_empty_row(line.text, separator);
+      });
   if (3 * rows.count < 2 * static_cast<std::size_t>(below) || rows.count < rows.first / 8) return {};
   return {{.separator = separator, .width = width, .head = rows.first},
           static_cast<double>(rows.count * rows.numbers) / static_cast<double>(rows.filled)};
@@ -78,66 +79,45 @@ std::size_t lines_before_numbers(const Sample& sample) {
   return first == sample.end() ? 0 : first - sample.begin();
 }
 
-std::string doubt_about(const SampledLine& line, std::string_view value) {
-  return format("line {} has \"{}\"", line.number, value);
+bool shows_columns(const SampledLine& line, std::size_t width) {
+  return cells_of(line.text, ',').size() == width && decimal_comma_in_csv(line.text).empty() &&
+         !is_empty_row(line.text, ',');
 }
 
-/// Two whole numbers with a comma between them, and no more, look just like one with a decimal comma.
-std::string doubt_in_text(const Sample& sample) {
-  static const Pattern pair(R"((?:^|[^\w.,])(\d+,\d+)(?:[eEdD][-+]?\d+)?(?:$|[^\d.,eEdD]|[.,](?:$|[^-\d])))");
-  for (const auto& line : sample) {
-    if (const auto match = pair.find(line.text)) return doubt_about(line, (*match)[1]);
-  }
-  return {};
+/// Rows such as 1,5 are two columns or one; a header with a name for each column tells.
+bool may_be_decimal_commas(const Sample& sample, const TextLayout& layout) {
+  if (layout.head > 0 && shows_columns(sample[layout.head - 1], layout.width)) return false;
+  return std::ranges::none_of(std::span(sample).subspan(layout.head), [&](const SampledLine& line) {
+    return !is_comment_line(line.text) && shows_columns(line, layout.width);
+  });
 }
 
-/// Rows such as 1,5 are two columns or one; a header of two names tells.
-std::string doubt_in_two_columns(const Sample& sample, const TextLayout& layout) {
-  if (layout.width != 2) return {};
-  if (layout.head > 0 && cells_of(sample[layout.head - 1].text, ',').size() == 2) return {};
-  for (auto i = layout.head; i < sample.size(); ++i) {
-    const auto& text = sample[i].text;
-    if (!is_comment_line(text) && !cell_number(trim(text), DecimalMark::comma)) return {};
-  }
-  return doubt_about(sample[layout.head], trim(sample[layout.head].text));
-}
-
-void read_mark_from_cells(const Sample& sample, TextLayout& layout) {
-  for (auto i = layout.head; i < sample.size(); ++i) {
-    for (const auto cell : cells_of(sample[i].text, layout.separator)) {
-      if (!contains(cell, ",")) {
-        if (contains(cell, ".") && cell_number(cell, DecimalMark::point)) layout.mark = DecimalMark::point;
-      } else if (cell_number(cell, DecimalMark::comma)) {
-        if (!cell_number(cell, DecimalMark::point)) {
-          layout.mark = DecimalMark::comma;
-          layout.doubt.clear();
-          return;
-        }
-        if (layout.doubt.empty()) layout.doubt = doubt_about(sample[i], cell);
-      }
-    }
-  }
-  if (layout.mark == DecimalMark::point) layout.doubt.clear();
+bool has_numbered_labels(const Sample& sample, const TextLayout& layout) {
+  if (layout.head == 0) return false;
+  const auto& header = sample[layout.head - 1];
+  const auto& row = sample[layout.head].text;
+  // With a blank after its comma, the line above is a sentence.
+  return shows_columns(header, layout.width) && !contains(header.text, ", ") &&
+         !decimal_comma_in_csv(row).empty() && !std::ranges::all_of(cells_of(row, ','), is_either_number);
 }
 
 }  // namespace
 
-TextLayout find_layout(const Sample& sample, DecimalMark asked) {
-  auto layout = best_table(sample, ";\t|, ");
+TextLayout find_layout(const Sample& sample, std::string_view separators, DecimalChoice decimal) {
+  auto layout = best_table(sample, separators);
+  const bool is_stated = separators.starts_with(',');
+  layout.may_be_decimal_commas =
+      layout.separator == ',' && !is_stated && may_be_decimal_commas(sample, layout);
+  layout.has_numbered_labels =
+      layout.separator == ',' && !layout.may_be_decimal_commas && has_numbered_labels(sample, layout);
+  if (layout.may_be_decimal_commas && decimal.assumed() == DecimalMark::comma)
+    layout = best_table(sample, replace_all(separators, ",", ""));
   if (layout.separator == 0) layout.head = lines_before_numbers(sample);
-  if (layout.keeps_columns()) {
-    read_mark_from_cells(sample, layout);
-  } else {
-    layout.doubt = doubt_in_text(sample);
-    if (layout.doubt.empty() && asked == DecimalMark::unknown) layout.mark = DecimalMark::point;
+  std::vector<std::string_view> rows;
+  for (const auto& line : std::span(sample).subspan(layout.head)) {
+    if (!is_comment_line(line.text)) rows.emplace_back(line.text);
   }
-  if (layout.separator == ',' && layout.mark == DecimalMark::unknown && layout.doubt.empty()) {
-    layout.doubt = doubt_in_two_columns(sample, layout);
-    if (!layout.doubt.empty() && asked == DecimalMark::comma) layout = best_table(sample, " ");
-  }
-  if (layout.mark == DecimalMark::unknown) layout.mark = asked;
-  if (layout.mark != DecimalMark::unknown) layout.doubt.clear();
-  if (!layout.doubt.empty()) layout.mark = DecimalMark::point;
+  layout.marks = DecimalMarks(rows, layout.separator, decimal);
   return layout;
 }
 

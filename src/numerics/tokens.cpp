@@ -2,9 +2,11 @@
 
 #include <fast_float/fast_float.h>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cmath>
+#include <utility>
 
 #include "base/byte_reader.hpp"
 #include "base/format.hpp"
@@ -17,7 +19,7 @@ using namespace std::string_view_literals;
 
 constexpr auto separators = [] {
   std::array<bool, 256> table{};
-  for (const char c : " \t\v\f,;|\"`\0\x1a"sv) table.at(static_cast<unsigned char>(c)) = true;
+  for (const char c : " \t\v\f,;|\"`\x1a"sv) table.at(static_cast<unsigned char>(c)) = true;
   return table;
 }();
 
@@ -48,7 +50,7 @@ std::size_t gap_at(std::string_view text) {
     if (text.starts_with(gap)) return gap.size();
   }
   const auto end = text.starts_with("\x1b[") ? text.find_first_not_of("0123456789;", 2) : 0;
-  return end > 0 && end < text.size() ? end + 1 : 0;
+  return end > 0 && end < text.size() && (text[end] == 'm' || text[end] == 'K') ? end + 1 : 0;
 }
 
 /// A word ends where a number starts, but not inside a name such as layer2 or v1.5.
@@ -67,8 +69,19 @@ void skip_padding(std::string_view& row, char separator) {
   }
 }
 
-void add_cell_tokens(std::string_view cell, bool among_words, DecimalMark mark, std::uint32_t column,
+std::optional<Number> number_in_column(std::string_view cell, const DecimalMarks& marks,
+                                       std::uint32_t column) {
+  if (marks.in_text() != DecimalMark::comma) return cell_number(cell, DecimalMark::point);
+  const auto mark = marks.in_column(column);
+  const bool tries_comma = mark == DecimalMark::unknown ? contains(cell, ",") : mark == DecimalMark::comma;
+  if (const auto number = cell_number(cell, tries_comma ? DecimalMark::comma : DecimalMark::point))
+    return number;
+  return cell_number(cell, tries_comma ? DecimalMark::point : DecimalMark::comma);
+}
+
+void add_cell_tokens(std::string_view cell, bool among_words, const DecimalMarks& marks, std::uint32_t column,
                      ValueTokens& tokens) {
+  const auto mark = marks.in_text();
   if (mark == DecimalMark::unknown && contains(cell, ",") && cell_number(cell, DecimalMark::comma)) {
     throw Malformed(
         format("the comma in \"{}\" may be a decimal mark or a separator: pass --decimal comma or "
@@ -77,7 +90,7 @@ void add_cell_tokens(std::string_view cell, bool among_words, DecimalMark mark, 
   }
   // Between blanks, brackets and dashes are punctuation, not an accountant's minus.
   const bool is_punctuated = among_words && (cell.ends_with(')') || cell.ends_with('-'));
-  if (const auto number = is_punctuated ? std::nullopt : cell_number(cell, mark)) {
+  if (const auto number = is_punctuated ? std::nullopt : number_in_column(cell, marks, column)) {
     tokens.push_back({cell, *number, column, true});
     return;
   }
@@ -86,14 +99,25 @@ void add_cell_tokens(std::string_view cell, bool among_words, DecimalMark mark, 
   for (auto i = first; i < tokens.size(); ++i) tokens[i].column = column;
 }
 
+void count_empty_cells(ValueTokens& row, std::uint32_t next_column) {
+  for (auto& token : row) {
+    if (token.column > next_column)
+      token.empty_before = static_cast<std::uint16_t>(token.column - next_column);
+    next_column = token.column + 1;
+  }
+}
+
 }  // namespace
 
 void add_text_tokens(std::string_view text, DecimalMark mark, std::uint32_t column, ValueTokens& tokens) {
   // In 1,2,3 no comma is a decimal mark.
   bool in_list = false;
+  // Only the first of them after a token is no empty field.
+  int commas = column == 0 ? 1 : 0;
   while (!text.empty()) {
     if (const auto gap = gap_at(text); gap > 0) {
       in_list = in_list && text.front() == ',';
+      if (text.front() == ',' || text.front() == ';') ++commas;
       text.remove_prefix(gap);
       continue;
     }
@@ -104,7 +128,8 @@ void add_text_tokens(std::string_view text, DecimalMark mark, std::uint32_t colu
     }
     in_list = scanned.length > 0;
     const auto length = in_list ? scanned.length : word_length(text, mark);
-    tokens.push_back({text.substr(0, length), scanned.number, column++, in_list});
+    const auto empty_before = static_cast<std::uint16_t>(std::max(std::exchange(commas, 0) - 1, 0));
+    tokens.push_back({text.substr(0, length), scanned.number, column++, in_list, empty_before});
     text.remove_prefix(length);
   }
 }
@@ -132,11 +157,14 @@ std::vector<std::string_view> cells_of(std::string_view row, char separator) {
   return cells;
 }
 
-void add_row_tokens(std::string_view row, char separator, DecimalMark mark, ValueTokens& tokens) {
+bool add_row_tokens(std::string_view row, char separator, const DecimalMarks& marks, ValueTokens& tokens) {
+  const bool is_framed = separator == '|' && trim(row).starts_with('|');
+  bool is_plain = true;
   for (std::uint32_t column = 0;; ++column) {
     skip_padding(row, separator);
-    if (row.empty()) return;
-    const auto [number, length] = mark == DecimalMark::comma ? ScannedNumber{} : scan_plain_number(row);
+    if (row.empty()) break;
+    const auto [number, length] =
+        marks.in_column(column) == DecimalMark::comma ? ScannedNumber{} : scan_plain_number(row);
     if (length > 0 && (length == row.size() || row[length] == separator)) {
       // Field by field: building a token and copying it costs a tenth of the whole comparison.
       auto& token = tokens.emplace_back();
@@ -147,9 +175,17 @@ void add_row_tokens(std::string_view row, char separator, DecimalMark mark, Valu
       row.remove_prefix(std::min(length + 1, row.size()));
     } else {
       const auto cell = take_cell(row, separator);
-      add_cell_tokens(cell, separator == ' ' && (column > 0 || !row.empty()), mark, column, tokens);
+      add_cell_tokens(cell, separator == ' ' && (column > 0 || !row.empty()), marks, column, tokens);
+      is_plain = false;
     }
   }
+  if (!is_plain && separator != ' ') count_empty_cells(tokens, is_framed ? 1 : 0);
+  return is_plain;
+}
+
+bool is_empty_row(std::string_view line, char separator) {
+  return line.find_first_not_of(" \t,;|\"") == std::string_view::npos &&
+         line.find_first_of(separator == '\t' ? ",;|\"\t" : ",;|\"") != std::string_view::npos;
 }
 
 bool is_comment_line(std::string_view line) {

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "numerics/comparison.hpp"
+#include "numerics/decimal_marks.hpp"
 
 namespace warpmend {
 
@@ -15,6 +15,8 @@ struct ValueToken {
   /// Its cell in a table; otherwise its place in the line. From 0.
   std::uint32_t column = 0;
   bool is_number = false;
+  /// The empty fields before it, as in 1,,2.
+  std::uint16_t empty_before = 0;
 };
 
 using ValueTokens = std::vector<ValueToken>;
@@ -29,8 +31,12 @@ std::string_view take_cell(std::string_view& row, char separator);
 std::vector<std::string_view> cells_of(std::string_view row, char separator);
 
 /// Adds a row's tokens. An empty cell has none, and one that is not a number is read as free text. Throws
-/// Malformed at a comma in a number while the decimal mark is unknown.
-void add_row_tokens(std::string_view row, char separator, DecimalMark mark, ValueTokens& tokens);
+/// Malformed at a comma in a number while the decimal mark is unknown. Returns whether every cell was a
+/// number in C's spelling.
+bool add_row_tokens(std::string_view row, char separator, const DecimalMarks& marks, ValueTokens& tokens);
+
+/// Fields with nothing in them, as pandas writes a row of NaNs. A blank line is none.
+bool is_empty_row(std::string_view line, char separator);
 
 /// It starts with #, and is neither "#1" nor a spreadsheet's "#DIV/0!".
 bool is_comment_line(std::string_view line);

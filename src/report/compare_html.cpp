@@ -101,13 +101,13 @@ Markup verdict_badge(Agreement agreement) {
 }  // namespace
 
 std::string comparison_html(const Comparison& comparison) {
-  auto findings = comparison.findings;
-  findings.resize(std::min(findings.size(), most_findings));
+  std::vector<std::pair<std::string, std::string>> facts{{"Reference", comparison.reference},
+                                                         {"Candidate", comparison.candidate},
+                                                         {"Tolerance", tolerance_in_words(comparison)}};
+  if (const auto aside = set_aside_in_words(comparison); !aside.empty())
+    facts.emplace_back("Set aside", aside);
   auto body = Markup::element("h1", Markup::text("warpmend compare ") + verdict_badge(comparison.agreement)) +
-              html_facts({{"Reference", comparison.reference},
-                          {"Candidate", comparison.candidate},
-                          {"Tolerance", tolerance_in_words(comparison)}}) +
-              html_findings(findings);
+              html_facts(facts) + html_findings(first_findings(comparison, most_findings));
   auto parts = unequal_parts(comparison);
   if (comparison.parts.size() == 1) {
     parts = {comparison.parts.data()};

@@ -18,6 +18,10 @@ std::string comparison_html(const Comparison& comparison);
 Tone tone_of(Agreement agreement);
 /// "rtol 1e-06 and the noise of 3 runs"
 std::string tolerance_in_words(const Comparison& comparison);
+/// "2 lines and 1 column"; empty if everything was compared.
+std::string set_aside_in_words(const Comparison& comparison);
+/// The first `most` findings, and then a note that counts the others.
+std::vector<Finding> first_findings(const Comparison& comparison, std::size_t most);
 /// A part's figures, each with a label.
 std::vector<std::pair<std::string, std::string>> facts_of(const ComparedPart& part);
 /// The parts that are not identical, those that differ first.

@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "base/format.hpp"
+#include "base/lists.hpp"
 #include "numerics/compare.hpp"
 #include "numerics/comparison_findings.hpp"
 #include "report/compare_report.hpp"
@@ -52,9 +54,10 @@ std::string verdict_in_words(const Comparison& comparison) {
                                      [](const auto& part) { return part.agreement != Agreement::different; }),
                comparison.parts.size());
   }
-  return comparison.agreement == Agreement::identical
-             ? verdict
-             : format("{} ({})", verdict, tolerance_in_words(comparison));
+  if (comparison.agreement != Agreement::identical)
+    verdict += format(" ({})", tolerance_in_words(comparison));
+  const auto aside = set_aside_in_words(comparison);
+  return aside.empty() ? verdict : format("{}, with {} set aside", verdict, aside);
 }
 
 }  // namespace
@@ -72,6 +75,26 @@ std::string tolerance_in_words(const Comparison& comparison) {
   if (comparison.noise_runs > 0)
     limits.push_back(format("the noise of {}", counted(comparison.noise_runs, "run")));
   return limits.empty() ? "no tolerance was given" : list_in_words(limits, limits.size());
+}
+
+std::string set_aside_in_words(const Comparison& comparison) {
+  std::map<std::string_view, std::uint64_t> counts;
+  for (const auto& aside : comparison.set_aside) counts[aside.noun] += aside.count;
+  for (const auto& part : comparison.parts) {
+    for (const auto& aside : part.set_aside) counts[aside.noun] += aside.count;
+  }
+  return list_in_words(mapped(counts, [](const auto& entry) { return counted(entry.second, entry.first); }),
+                       counts.size());
+}
+
+std::vector<Finding> first_findings(const Comparison& comparison, std::size_t most) {
+  auto findings = comparison.findings;
+  if (findings.size() <= most) return findings;
+  const auto summary =
+      format("{} not shown; --json lists all.", counted(findings.size() - most, "further finding"));
+  findings.resize(most);
+  findings.push_back({.severity = Severity::note, .summary = summary});
+  return findings;
 }
 
 std::vector<std::pair<std::string, std::string>> facts_of(const ComparedPart& part) {
@@ -116,14 +139,14 @@ std::vector<const ComparedPart*> unequal_parts(const Comparison& comparison) {
 std::string comparison_screen(const Comparison& comparison, Style style) {
   Screen screen(style);
   const bool is_single = comparison.parts.size() == 1;
-  auto findings = comparison.findings;
-  findings.resize(std::min(findings.size(), most_findings));
+  auto findings = first_findings(comparison, most_findings);
   for (auto& finding : findings) {
     // The figures below show the same.
     const bool is_repeated =
         is_single && (finding.rule == "values-differ" || finding.rule == "rounding-differences");
     if (is_repeated) finding.evidence.clear();
-    if (!finding.evidence.empty() && contains(finding.summary, finding.evidence.front().text))
+    if (finding.severity == Severity::error && !finding.evidence.empty() &&
+        contains(finding.summary, finding.evidence.front().text))
       finding.evidence.erase(finding.evidence.begin());
   }
   add_findings(screen, findings);

@@ -82,7 +82,7 @@ SAVED_FORMS = {
     "thousands points": "sep=;\n" + TABLE.replace(",", ";").replace(".", ",").replace("1234", "1.234"),
     "thousands commas": TABLE.replace("1234.5", '"1,234.5"'),
     "fortran": TABLE.replace("1234.5", "0.12345D+04").replace("0.001", "1.0d-3"),
-    "titles": "Run 7 results,,\n\n# exported today\n" + TABLE + ",,\n",
+    "titles": "Results of the run,,\n,,\n\n# exported 2024-03-05\n" + TABLE,
     "units": TABLE.replace("label\n", "label\n-,J,\n"),
     "full-width digits": TABLE.replace("0.001", "\uff10\uff0e\uff10\uff10\uff11"),
     "accountant's minus": TABLE.replace("-0.25", "(0.25)"),
@@ -223,7 +223,7 @@ def test_a_silent_cell_is_not_rounding(user):
 @pytest.mark.parametrize(
     "saved",
     [
-        "# NEST\nsender\ttime_ms\n2\t7.25\n1\t0.5\n",
+        "# NEST version: 3.4\nsender\ttime_ms\n2\t7.25\n1\t0.5\n",
         "0,5;1\r\n7,25;2\r\n",
         "0,5 1\n7,25 2\n",
         "t,gid\n7.25,2\n.5,1.0\n",
