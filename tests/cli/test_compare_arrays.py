@@ -1,5 +1,7 @@
 """`warpmend compare` on files that NumPy itself wrote."""
 
+import zipfile
+
 import pytest
 
 np = pytest.importorskip("numpy")
@@ -61,6 +63,81 @@ def test_unusual_elements(user):
         assert values(compare(user, reference, changed))["worst"]["where"] == "[0, 2].imag"
 
 
+def test_records_are_compared_field_by_field(user):
+    def records(*names):
+        return np.array([(1.0, 2.0), (3.0, 4.0)], [(name, "f8") for name in names])
+
+    reference = records("x", "y")
+    assert values(compare(user, reference, records("y", "x")))["worst"]["where"] == "[0].x"
+    assert 'field "y" is only' in compare(user, reference, records("x", "z"))["findings"][0]["summary"]
+    swapped = np.array([(2.0, 1.0), (4.0, 3.0)], [("y", ">f4"), ("x", "f8")])
+    assert compare(user, reference, swapped)["verdict"] == "identical"
+    swapped["x"][1] += 1e-9
+    assert compare(user, reference, swapped, "--atol", "1e-8")["verdict"] == "within-tolerance"
+    reference["y"][1] = np.nan
+    assert values(compare(user, reference, reference))["non_finite"] == 1
+
+
+def test_nested_records_with_padding(user):
+    fields = [(("Label", "it's"), "S3"), ("at", [("v", "f4", (2,)), ("n", "i1")], (2,)), ("z", "c16")]
+    reference = np.zeros((2, 3), np.dtype(fields, align=True))
+    candidate = np.zeros((2, 3), fields, order="F")
+    report = compare(user, reference, candidate)
+    assert (report["verdict"], values(report)["count"]) == ("identical", 48)
+    assert "of padding" in report["findings"][0]["summary"]
+    candidate["at"]["v"][1, 0, 1, 0] = 5
+    candidate["it's"][0, 2] = b"up"
+    report = compare(user, reference, candidate)
+    assert values(report)["worst"]["where"] == "[1, 0].at[1].v"
+    assert """[0, 2].it's: "" against "up\"""" in report["findings"][0]["summary"]
+
+
+@pytest.mark.parametrize(
+    ("reference", "candidate"),
+    [
+        (np.array([5], "M8[s]"), np.array([5], "M8[ms]")),
+        (np.array([5], "m8[s]"), np.array([5], "i8")),
+        (np.array([1 + 2j]), np.array([[1.0, 2.0]])),
+        (np.array(["a"], "U1"), np.array([b"a"], "S4")),
+        (np.array([["a", "b"], ["c", "d"]]), np.array([["a", "b"], ["c", "d"]]).T),
+        (np.ones(1, [("x", "f4")]), np.ones(1, "f4").view([("x", "i4")])),
+    ],
+)
+def test_equal_bytes_that_mean_something_else(user, reference, candidate):
+    assert compare(user, reference, candidate)["verdict"] == "different"
+
+
+def test_the_width_of_strings_is_no_part_of_them(user):
+    assert compare(user, np.array(["ab"], "U2"), np.array(["ab"], "U9"))["verdict"] == "identical"
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict", "message"),
+    [
+        ("x,y\n1.5,2\n3,4\n", "identical", "Set aside 1 line of titles"),
+        ("a 1.5 2\nb 3 4\n", "identical", "Set aside 2 words"),
+        ("CUDA error 700\n1.5,2\n3,4\n", "different", "CUDA error 700"),
+        ("1.5,2\nNA,NA\n3,4\n", "different", "NA,NA"),
+        ("1.5,2\n,\n3,4\n", "different", "line 2 of the candidate"),
+        ("1.5,,2\n3,4,\n", "different", "an empty field"),
+        ("1.5 2\n3 4 FAILED\n", "different", "FAILED"),
+        ("1.5 2\n3\n4\n", "different", "rows of 1"),
+    ],
+)
+def test_all_of_a_text_counts_against_an_array(user, text, verdict, message):
+    np.save(user.folder / "a.npy", [[1.5, 2], [3, 4]])
+    (user.folder / "b.txt").write_text(text)
+    report = user.report("compare", "a.npy", "b.txt")[1]
+    assert (report["verdict"], message in report["findings"][0]["summary"]) == (verdict, True)
+
+
+def test_an_archive_with_two_arrays_of_one_name_is_refused(user):
+    with zipfile.ZipFile(user.folder / "a.npz", "w") as archive:
+        for name in ("w.npy", "w"):
+            archive.writestr(name, "1")
+    assert 'two arrays named "w"' in user.warpmend("compare", "a.npz", "a.npz").stderr
+
+
 def test_shapes(user):
     report = compare(user, np.zeros((2, 3)), np.zeros((3, 2)))
     assert "the reference has the shape (2, 3), the candidate (3, 2)" in report["findings"][0]["summary"]
@@ -91,6 +168,7 @@ def test_formats_mix(user):
 
 def test_spikes_in_an_array(user):
     assert compare(user, [[0.5, 1], [0.75, 2]], [[0.75, 2], [0.5, 1]], "--spikes")["verdict"] == "identical"
+    assert compare(user, [[0.5, 1, -65]], [[0.5, 1, -64]], "--spikes")["verdict"] == "different"
 
 
 @pytest.mark.parametrize(

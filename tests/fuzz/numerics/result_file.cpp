@@ -27,9 +27,9 @@ void fuzz_one(std::string_view input) {
   // Unpacking has its own target, and a small input can unpack to gigabytes.
   if (contains(input, "\x1f\x8b") || contains(input, "\x28\xb5\x2f\xfd")) return;
   for (const auto& options :
-       {CompareOptions{.tolerance = {.nan_equal = true}},
+       {CompareOptions{.tolerance = {.nan_equal = true}, .allows_titles = true},
         {.tolerance = {.ulps = 2, .l2 = 0.1, .nan_equal = true}, .type = ElementType::parse("f16")},
-        {.tolerance = {.time = 0.5}, .spikes = true}}) {
+        {.tolerance = {.time = 0.5}, .spikes = true, .allows_titles = true}}) {
     const auto same = compare_bytes(ours, ours, options);
     require(!same || same->agreement == Agreement::identical);
     if (const auto part = compare_bytes(ours, theirs, options)) {
