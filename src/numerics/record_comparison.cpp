@@ -68,6 +68,14 @@ void set_padding_aside(const NpyElement& element, std::string_view side, Compare
     part.set_aside.push_back({"byte", format("of padding in each record of the {}", side), padding});
 }
 
+void note_unknown_types(const std::vector<FieldPair>& pairs, ComparedPart& part) {
+  const auto unknown = std::ranges::find_if(
+      pairs, [](const FieldPair& pair) { return !pair.ours->type && !pair.ours->kind.ends_with("strings"); });
+  if (unknown != pairs.end())
+    part.notes.push_back(
+        format("Compared as bytes, since {} is no known type of number.", unknown->ours->kind));
+}
+
 }  // namespace
 
 void compare_records(ArrayReader& reference, ArrayReader& candidate, Tally& tally, ComparedPart& part) {
@@ -111,11 +119,7 @@ void compare_records(ArrayReader& reference, ArrayReader& candidate, Tally& tall
   if (part.numbers.worst) part.numbers.precision = pairs[part.numbers.worst->place.column].precision();
   set_padding_aside(reference.element(), "reference", part);
   set_padding_aside(candidate.element(), "candidate", part);
-  for (const auto& [field, partner] : pairs) {
-    if (field->type || field->kind.ends_with("strings")) continue;
-    part.notes.push_back(format("Compared as bytes, since {} is no known type of number.", field->kind));
-    break;
-  }
+  note_unknown_types(pairs, part);
 }
 
 }  // namespace warpmend

@@ -73,7 +73,7 @@ void compare_values(const SpikeList& reference, const std::vector<FurtherColumn*
     for (std::size_t i = 0; i < rows.size(); ++i) {
       const auto [ours, other] = std::ranges::mismatch(rows[i].values, partners[i].values);
       if (ours == rows[i].values.end()) continue;
-      part.text.add(format("column {} of cell {} at time {}: \"{}\" against \"{}\"",
+      part.text.add(format(R"(column {} of cell {} at time {}: "{}" against "{}")",
                            name_of(*our_columns[ours - rows[i].values.begin()]), cell, rows[i].time,
                            shortened(*ours, 60), shortened(*other, 60)));
     }

@@ -142,7 +142,7 @@ void take_titles(TextReader& reader, const SpikeHeader& header, SpikeList& list,
       set_aside(part.set_aside, "empty row", format("among the titles of the {}", reader.side()))
           .add(line.text, line.number);
     } else if (&line != header.line) {
-      const bool is_below = header.line && &line > header.line;
+      const bool is_below = header.line != nullptr && &line > header.line;
       const bool is_spike = line.text.find_first_not_of(" \t.,;-0123456789") == std::string::npos;
       if (is_below ? !is_part_of_header(line.text, separator) : is_spike && !is_title(line.text)) continue;
       list.other_lines.push_back(line);

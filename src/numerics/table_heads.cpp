@@ -110,8 +110,8 @@ void take_out(const SampledLines& titles, TextReader& reader, const Header& head
               UnpairedLines unpaired) {
   const auto& layout = reader.layout();
   for (const auto* line : titles) {
-    const bool is_above = header.line && line < header.line;
-    const bool is_below = header.line && line > header.line;
+    const bool is_above = header.line != nullptr && line < header.line;
+    const bool is_below = header.line != nullptr && line > header.line;
     bool is_harmless = false;
     if (is_below) {
       is_harmless = is_part_of_header(line->text, layout.separator);

@@ -134,6 +134,13 @@ class TextWalk {
     tally_.add(ours.number, candidate, ours_.line(), ours.column);
   }
 
+  /// The other file has nothing in that cell.
+  void take_out_token(Cursor& cursor) {
+    const bool is_ours = &cursor == &ours_;
+    add_text_mismatch(is_ours ? cursor.token() : nullptr, is_ours ? nullptr : cursor.token());
+    cursor.advance();
+  }
+
   void compare_line() {
     const bool by_cell = ours_.reader().in_cells() && theirs_.reader().in_cells();
     if (!ours_.reader().is_plain() || !theirs_.reader().is_plain()) check_reading();
@@ -142,9 +149,7 @@ class TextWalk {
       const auto* theirs = theirs_.token();
       if (!ours || !theirs) break;
       if (by_cell && ours->column != theirs->column) {
-        const bool ours_is_first = ours->column < theirs->column;
-        add_text_mismatch(ours_is_first ? ours : nullptr, ours_is_first ? nullptr : theirs);
-        (ours_is_first ? ours_ : theirs_).advance();
+        take_out_token(ours->column < theirs->column ? ours_ : theirs_);
         continue;
       }
       if (!by_cell && ours->empty_before != theirs->empty_before) {
