@@ -21,7 +21,7 @@ Encoding encoding_of(std::string_view sample) {
   return Encoding::bytes;
 }
 
-/// A static program cannot load iconv's converters. Characters beyond the basic plane become U+FFFD.
+/// A static program cannot load iconv's converters.
 class Utf16Decoder {
  public:
   explicit Utf16Decoder(Encoding encoding) : high_byte_(encoding == Encoding::utf16_little ? 1 : 0) {}
@@ -34,13 +34,23 @@ class Utf16Decoder {
     const std::string_view input = input_;
     const auto byte_at = [&](std::size_t at) -> unsigned { return static_cast<unsigned char>(input[at]); };
     for (std::size_t i = 0; i + 1 < input.size(); i += 2) {
-      unsigned unit = byte_at(i + high_byte_) << 8U | byte_at(i + 1 - high_byte_);
+      const unsigned unit = byte_at(i + high_byte_) << 8U | byte_at(i + 1 - high_byte_);
       if (unit < 0x80) {
         put(unit);
         continue;
       }
-      if (unit >= 0xDC00 && unit <= 0xDFFF) continue;
-      if (unit >= 0xD800 && unit < 0xDC00) unit = 0xFFFD;
+      if (unit >= 0xD800 && unit < 0xDC00) {
+        // A surrogate pair becomes four bytes, two at each half, which share two bits.
+        pair_bits_ = (unit & 0x3FFU) + 0x40U;
+        put(0xF0U | pair_bits_ >> 8U);
+        put(0x80U | (pair_bits_ >> 2U & 0x3FU));
+        continue;
+      }
+      if (unit >= 0xDC00 && unit <= 0xDFFF) {
+        put(0x80U | (pair_bits_ & 3U) << 4U | (unit >> 6U & 0xFU));
+        put(0x80U | (unit & 0x3FU));
+        continue;
+      }
       if (unit >= 0x800) put(0xE0U | unit >> 12U);
       put(unit >= 0x800 ? 0x80U | (unit >> 6U & 0x3FU) : 0xC0U | unit >> 6U);
       put(0x80U | (unit & 0x3FU));
@@ -51,6 +61,7 @@ class Utf16Decoder {
 
  private:
   std::size_t high_byte_;
+  unsigned pair_bits_ = 0;
   std::string input_;
   std::string output_;
 };

@@ -107,6 +107,13 @@ def test_in_results(user):
     check_page(user.folder / "page.html")
 
 
+def test_utf16_keeps_characters_beyond_the_basic_plane(user):
+    (user.folder / "a").write_bytes("state \U0001f7e2 1\n".encode("utf-16"))
+    for mark, status in (("\U0001f7e2", 0), ("\U0001f534", 1)):
+        (user.folder / "b").write_bytes(f"state {mark} 1\n".encode())
+        assert user.warpmend("compare", "a", "b").returncode == status
+
+
 def test_in_a_matrix(user):
     user.folder /= NASTY
     user.folder.mkdir()
