@@ -49,6 +49,8 @@ class GzipUnpacker {
     return size;
   }
 
+  bool is_at_an_end() const { return stream_.total_in == 0; }
+
  private:
   z_stream stream_{};
 };
@@ -71,17 +73,21 @@ class ZstdUnpacker {
     if (ZSTD_isError(status) != 0)
       return fail(format("its zstd data is damaged ({})", ZSTD_getErrorName(status)));
     input.remove_prefix(from.pos);
+    if (from.pos + to.pos > 0) is_at_an_end_ = status == 0;
     return to.pos;
   }
 
+  bool is_at_an_end() const { return is_at_an_end_; }
+
  private:
+  bool is_at_an_end_ = true;
   std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context_{ZSTD_createDCtx(), ZSTD_freeDCtx};
 };
 
 template <typename Unpacker>
-ByteSource unpacked(ByteSource source) {
-  return [source = std::move(source), unpacker = std::make_shared<Unpacker>(), input = std::string_view(),
-          output = std::string(output_size, '\0'),
+ByteSource unpacked(ByteSource source, IfCutShort if_cut_short) {
+  return [if_cut_short, source = std::move(source), unpacker = std::make_shared<Unpacker>(),
+          input = std::string_view(), output = std::string(output_size, '\0'),
           allowance = expansion_allowance]() mutable -> Result<std::string_view> {
     while (true) {
       const auto size = unpacker->unpack(input, output);
@@ -95,6 +101,8 @@ ByteSource unpacked(ByteSource source) {
       if (*size > 0) return std::string_view(output.data(), *size);
       if (!input.empty()) continue;
       auto more = source();
+      if (more && more->empty() && if_cut_short == IfCutShort::refuse && !unpacker->is_at_an_end())
+        return fail("it is cut short: the end of its packed data is missing");
       if (!more || more->empty()) return more;
       input = *more;
       allowance += most_expansion * input.size();
@@ -104,9 +112,9 @@ ByteSource unpacked(ByteSource source) {
 
 }  // namespace
 
-ByteSource decompressed(std::string_view start, ByteSource source) {
-  if (start.starts_with("\x1f\x8b")) return unpacked<GzipUnpacker>(std::move(source));
-  if (start.starts_with("\x28\xb5\x2f\xfd")) return unpacked<ZstdUnpacker>(std::move(source));
+ByteSource decompressed(std::string_view start, ByteSource source, IfCutShort if_cut_short) {
+  if (start.starts_with("\x1f\x8b")) return unpacked<GzipUnpacker>(std::move(source), if_cut_short);
+  if (start.starts_with("\x28\xb5\x2f\xfd")) return unpacked<ZstdUnpacker>(std::move(source), if_cut_short);
   return source;
 }
 

@@ -5,10 +5,10 @@
 #include <utility>
 
 #include "base/byte_reader.hpp"
+#include "base/decompress.hpp"
 #include "base/format.hpp"
 #include "base/input_stream.hpp"
 #include "base/lists.hpp"
-#include "numerics/unpacking.hpp"
 
 namespace warpmend {
 namespace {
@@ -90,7 +90,7 @@ ResultFile ResultFile::of_bytes(std::string name, Result<ByteSource> stored, con
   const bool named_raw = file.type && (ending == "bin" || ending == "raw" || ElementType::parse(ending));
   const bool named_text = has(Strings{"txt", "csv", "tsv", "log"}, ending);
   // Raw numbers may start with any bytes, gzip's too.
-  if (is_packed || !named_raw) look(unpacked_whole(start, std::move(file.source)));
+  if (is_packed || !named_raw) look(decompressed(start, std::move(file.source), IfCutShort::refuse));
 
   if (start.starts_with("\x93NUMPY")) {
     file.kind = ResultFormat::npy;

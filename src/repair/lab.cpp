@@ -286,6 +286,12 @@ void Lab::check_failing_code(TrialOutcome& outcome, const CapturedBuild& build, 
 
 TrialOutcome Lab::prove_in(const std::shared_ptr<const Workspace>& workspace, const Recipe& recipe,
                            const Plan& plan, const Pace& pace) {
+  // A fresh checkout can be written, even if the user's cannot.
+  Command unlocking{
+      .arguments = {"chmod", "u+w"}, .environment = project_.environment, .folder = project_.folder};
+  for (const auto& [file, edit] : recipe.edits()) append(unlocking.arguments, {file, file.parent_path()});
+  if (!recipe.edits().empty()) std::ignore = workspace->run(unlocking);
+
   auto command = paced(workspace->command(recipe.command()), pace);
   int failed_jobs = 0;
   command.on_output = [&failed_jobs, show = command.on_output](std::string_view bytes) {

@@ -133,7 +133,7 @@ def test_a_fix_keeps_every_other_option(user, makefile):
     later = "FLAGS = -DREAL=double\nall:\n\tg++ $(FLAGS) ../size.cpp -o ../app\n"
     write(user.folder, {"new.cpp": NEEDS_17, "size.cpp": size, "Makefile": OVERRIDES[makefile], "sub/rules": later})
     status, report = user.report("fix", "--", "make")
-    assert (status, user.run("sh", "-c", f"{report['command']} >&2 && ./app").stdout) == (0, "8")
+    assert (status, user.run("sh", "-c", f"({report['command']}) >&2 && ./app").stdout) == (0, "8")
 
 
 def test_link_time_optimisation_outlives_a_change_of_architecture(cuda_user):

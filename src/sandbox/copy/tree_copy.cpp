@@ -142,9 +142,12 @@ class TreeCopier {
   }
 
   void link_the_rest(const Path& folder) const {
-    const auto entries = may_link_ && !is_taken(folder) ? list_folder(folder) : Paths();
+    const auto entries = is_taken(folder) ? Paths() : list_folder(folder);
     for (const auto& entry : entries.size() > most_linked_entries ? Paths() : entries) {
-      if (!hidden_.contains(entry)) std::ignore = make_link(entry, copy_of(entry));
+      // Another name for what was copied, such as ~/project for a folder on a larger disk.
+      const bool is_alias = is_link(entry) && is_taken(real_path(entry));
+      if (!hidden_.contains(entry) && (is_alias || may_link_))
+        std::ignore = make_link(is_alias ? copy_of(real_path(entry)) : entry, copy_of(entry));
     }
   }
 

@@ -8,9 +8,10 @@ namespace warpmend {
 namespace {
 
 Result<TrialRecord> record_with(const std::string& runs, const std::string& compiles) {
-  return read_record(R"({"version":1,"build_problem":"","test_problem":"","failed_runs":0,"seconds":1,)"
-                     R"("cases":[],"runs":)" +
-                     runs + R"(,"compiles":)" + compiles + "}");
+  return read_record(
+      R"({"version":1,"may_be_transient":false,"sandbox":"overlay","build_problem":"","test_problem":"","failed_runs":0,"seconds":1,)"
+      R"("cases":[],"runs":)" +
+      runs + R"(,"compiles":)" + compiles + "}");
 }
 
 template <typename Value>
