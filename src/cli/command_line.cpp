@@ -3,6 +3,7 @@
 
 #include "base/console.hpp"
 #include "base/files.hpp"
+#include "base/lists.hpp"
 #include "cli/command.hpp"
 
 namespace warpmend {
@@ -15,7 +16,6 @@ void add_option(CLI::App& app, const Option& option) {
   }
   CLI::Option* added = nullptr;
   if (Strings* const* list = std::get_if<Strings*>(&option.value)) {
-    // Taken one by one, because CLI11 would split an argument such as [a,b] that goes into a vector.
     added = app.add_option(option.name, CLI::callback_t([list = *list](const CLI::results_t& values) {
                              *list = values;
                              return true;
@@ -41,6 +41,47 @@ CLI::App* add_subcommand(CLI::App& app, const Subcommand& command) {
   return added;
 }
 
+/// The names of the options that take a value, of the command that `arguments` start with.
+Strings options_with_values(const Strings& arguments, const std::vector<Subcommand>& commands) {
+  Strings names;
+  for (const auto& command : commands) {
+    const auto words = split(command.name);
+    if (std::ranges::mismatch(words, arguments).in1 != words.end()) continue;
+    for (const auto& option : command.options) {
+      if (!option.is_flag() && !option.is_operand()) append(names, split(option.name, ","));
+    }
+  }
+  return names;
+}
+
+/// Turns `--name=` into `--name ''`. CLI11 reads it as `--name`, and takes the next word for its value.
+Strings with_empty_values(Strings arguments, const std::vector<Subcommand>& commands) {
+  const auto names = options_with_values(arguments, commands);
+  for (auto word = arguments.begin(); word != arguments.end() && *word != "--"; ++word) {
+    if (word->ends_with('=') && has(names, word->substr(0, word->size() - 1))) {
+      word->pop_back();
+      word = arguments.emplace(word + 1);
+    } else if (has(names, *word) && word + 1 != arguments.end()) {
+      // A value stays as it is, whatever it looks like.
+      ++word;
+    }
+  }
+  return arguments;
+}
+
+/// CLI11 takes a word such as [a,b] for a list, and splits it. This mark at its end, which no real argument
+/// can hold, keeps it whole.
+constexpr char keep_whole = '\0';
+
+void remove_marks(const Subcommand& command) {
+  for (const auto& option : command.options) {
+    if (auto* const* text = std::get_if<std::string*>(&option.value)) std::erase(**text, keep_whole);
+    if (auto* const* list = std::get_if<Strings*>(&option.value)) {
+      for (auto& word : **list) std::erase(word, keep_whole);
+    }
+  }
+}
+
 ExitStatus complain(std::string_view message) {
   write_to(Stream::err, "warpmend: " + printable(message) + "\n");
   return ExitStatus::bad_usage;
@@ -64,8 +105,14 @@ ExitStatus run_command_line(int argc, const char* const* argv) {
   parsers.reserve(commands.size());
   for (const auto& command : commands) parsers.push_back(add_subcommand(app, command));
 
+  auto arguments = with_empty_values({argv + std::min(argc, 1), argv + argc}, commands);
+  for (auto& word : arguments) {
+    if (word.starts_with('[') && word.ends_with(']')) word += keep_whole;
+  }
+  // CLI11 takes them from the back.
+  std::ranges::reverse(arguments);
   try {
-    app.parse(argc, argv);
+    app.parse(arguments);
   } catch (const CLI::ExtrasError& error) {
     const auto takes_a_command = [&](const Subcommand& command) {
       return std::ranges::any_of(command.options, &Option::is_command) && app.got_subcommand(command.name);
@@ -80,6 +127,7 @@ ExitStatus run_command_line(int argc, const char* const* argv) {
   }
   for (std::size_t i = 0; i < commands.size(); ++i) {
     if (!commands[i].run || !parsers[i]->parsed()) continue;
+    remove_marks(commands[i]);
     const auto status = commands[i].run(Environment::of_this_process());
     return status ? *status : complain(status.error().message);
   }
