@@ -37,7 +37,14 @@ enum class Message : char {
   gap = 'G',
   /// Site, first offset, bytes: memory that nothing wrote was copied to the host.
   unwritten = 'U',
+  /// The process has come to its exit handlers, so it did not crash.
+  exiting = 'X',
 };
+
+/// The one gap that hides no write, as such a launch never runs.
+inline constexpr const char* refused_launches_gap =
+    "launches that a CUDA 12 runtime refuses for their grid or block size, which takes a CUPTI library "
+    "that the program does not use itself";
 
 /// After such a status from the driver, every call fails in the same way.
 constexpr bool ends_context(int status) {

@@ -67,9 +67,7 @@ void watch_runtime_refusals(Tracer& tracer) {
     snprintf(name.data(), name.size(), "%s%d", wire::cupti_link, i);
     if (void* cupti = dlopen(name.data(), RTLD_LAZY); cupti != nullptr && subscribe(cupti)) return;
   }
-  tracer.link.report_gap(
-      "launches that a CUDA 12 runtime refuses for their grid or block size, which takes a CUPTI library "
-      "that the program does not use itself");
+  tracer.link.report_gap(wire::refused_launches_gap);
 }
 
 }  // namespace warpmend::tracer

@@ -21,7 +21,10 @@ void forget_parent() {
 }
 
 void finish_at_exit() {
-  if (Tracer* tracer = instance) tracer->finish_scans();
+  Tracer* tracer = instance;
+  if (!tracer) return;
+  tracer->finish_scans();
+  tracer->link.send(Note(wire::Message::exiting));
 }
 
 }  // namespace

@@ -1,8 +1,8 @@
-#include <algorithm>
 #include <memory>
 
 #include "base/format.hpp"
 #include "base/interrupt.hpp"
+#include "base/lists.hpp"
 #include "catalog/data_files.hpp"
 #include "cli/commands.hpp"
 #include "cli/shared_options.hpp"
@@ -14,6 +14,8 @@
 namespace warpmend {
 namespace {
 
+Strings second_run_choices() { return {"auto", "always", "never"}; }
+
 struct TraceOptions {
   TraceRequest request;
   Strings types;
@@ -21,7 +23,7 @@ struct TraceOptions {
   std::string every = "1";
   std::string repeat;
   std::string dump;
-  std::string second_run = "auto";
+  std::string second_run = "never";
   std::string timeout = "24h";
   bool json = false;
 };
@@ -35,11 +37,9 @@ Result<TraceRequest> complete_request(const TraceOptions& options) {
     if (!choice) return fail(choice.error());
     request.choices.types.push_back(*choice);
   }
-  const Strings second_runs{"auto", "always", "never"};
-  const auto second_run = std::ranges::find(second_runs, options.second_run);
-  if (second_run == second_runs.end())
+  if (!has(second_run_choices(), options.second_run))
     return fail(format("--second-run takes auto, always or never, not \"{}\"", options.second_run));
-  request.second_run = static_cast<SecondRun>(second_run - second_runs.begin());
+  request.second_run = options.second_run == "always";
   request.dump_folder = options.dump;
   request.streams = options.json ? Streams::shared_without_stdout : Streams::shared;
   return read_count("--from", options.from, 0, last_launch, request.from)
@@ -53,9 +53,9 @@ Result<TraceRequest> complete_request(const TraceOptions& options) {
 }
 
 ExitStatus status_of(const TraceReport& report) {
-  if (report.could_not_tell) return ExitStatus::could_not_tell;
-  const auto is_error = [](const TraceFinding& found) { return found.finding.severity == Severity::error; };
-  return std::ranges::any_of(report.findings, is_error) ? ExitStatus::problem : ExitStatus::fine;
+  const auto outcome = report.outcome();
+  if (outcome == TraceOutcome::could_not_tell) return ExitStatus::could_not_tell;
+  return outcome == TraceOutcome::problem ? ExitStatus::problem : ExitStatus::fine;
 }
 
 Result<ExitStatus> run_trace(const TraceOptions& options, const Environment& environment) {
@@ -64,6 +64,8 @@ Result<ExitStatus> run_trace(const TraceOptions& options, const Environment& env
   const auto catalog = Catalog::load(data_folders(environment, current_folder()));
   if (!catalog) return fail(catalog.error());
 
+  if (const auto notice = rerun_notice(*request); !notice.empty())
+    write_to(Stream::err, format("warpmend: {}\n", notice));
   catch_interrupts();
   StatusLine progress(false);
   const auto report = trace_program(*request, environment, *catalog, progress);
@@ -101,10 +103,10 @@ Subcommand trace_command() {
                       {"--every", &options->every, "Watch one launch in this many", "N"},
                       {.name = "--second-run",
                        .value = &options->second_run,
-                       .help = "Run again to see an input that was overwritten: auto (after a run of under a "
-                               "minute), always or never",
+                       .help = "With always, run again to see an input that was overwritten. never (the "
+                               "default) and auto run the program once",
                        .placeholder = "WHEN",
-                       .choices = {"auto", "always", "never"}},
+                       .choices = second_run_choices()},
                       {"--timeout", &options->timeout,
                        "Stop a run after this long, and name a hung kernel (default: 24h)", "TIME"},
                       json_option(options->json)},

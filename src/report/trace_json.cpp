@@ -1,3 +1,4 @@
+#include <array>
 #include <cmath>
 
 #include "base/lists.hpp"
@@ -67,6 +68,9 @@ Json finding_json(const TraceFinding& found) {
 std::string trace_json(const TraceReport& report) {
   auto json = start_report({});
   for (const auto& found : report.findings) json["findings"].push_back(finding_json(found));
+  json["outcome"] = std::array{"clean", "partial", "problem", "could-not-tell"}.at(
+      static_cast<std::size_t>(report.outcome()));
+  json["doubts"] = report.doubts;
   json["program_exit"] = or_null(report.program_exit);
   json["seconds"] = report.program.took.count();
   json["runs"] = report.runs;

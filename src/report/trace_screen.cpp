@@ -37,13 +37,27 @@ std::string launches_in_words(const TraceReport& report) {
                 report.processes > 1 ? format(" in {} processes", report.processes) : "");
 }
 
+/// An error finding is its own headline.
+void add_headline(Screen& screen, const TraceReport& report) {
+  if (std::ranges::any_of(report.findings, &TraceFinding::is_error)) return;
+  const auto outcome = report.outcome();
+  if (outcome == TraceOutcome::clean) {
+    screen.label("Clean", Tone::good).prose("No NaN was written, and no kernel failed.");
+  } else if (outcome == TraceOutcome::partial) {
+    screen.label("Partial", Tone::caution)
+        .prose("The launches that were watched wrote no NaN and did not fail. Others were not watched.");
+  } else {
+    screen.label("Unclear", Tone::caution)
+        .prose(format("No NaN or failed kernel was found, but {}.", list_in_words(report.doubts)));
+  }
+  screen.blank();
+}
+
 }  // namespace
 
 std::string trace_screen(const TraceReport& report, Style style) {
   Screen screen(style);
-  const auto is_error = [](const TraceFinding& found) { return found.finding.severity == Severity::error; };
-  if (std::ranges::none_of(report.findings, is_error))
-    screen.label("Clean", Tone::good).prose("No NaN was written, and no kernel failed.").blank();
+  add_headline(screen, report);
   for (const auto& found : report.findings) {
     add_finding(screen, found.finding, [&] { add_details(screen, found); });
     screen.blank();

@@ -82,6 +82,8 @@ struct ProcessRecord {
   std::uint64_t launches = 0;
   std::uint64_t watched_launches = 0;
   std::string last_call;
+  /// Known only of a process that launched a kernel.
+  bool reached_exit = false;
 
   StepHistory history;
   /// When its NaN was seen, which orders those of several processes.

@@ -8,7 +8,8 @@ namespace {
 /// A sum in another order often comes out the same several times running, so a short program gets more tries.
 std::size_t most_further_runs(Seconds one_run) {
   constexpr Seconds affordable{30};
-  return static_cast<std::size_t>(std::clamp(affordable / std::max(one_run, Seconds(1)), 4.0, 20.0));
+  return static_cast<std::size_t>(
+      std::clamp(affordable / std::max(one_run, Seconds(1)), 4.0, double{most_added_runs}));
 }
 
 /// Of one part of the launch, what it wrote.

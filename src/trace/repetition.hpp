@@ -18,6 +18,9 @@ struct Repetition {
 /// stopped.
 using Rerun = std::function<std::optional<TracedRun>(std::uint64_t copy_after)>;
 
+/// The most runs that repeat_runs adds.
+inline constexpr std::size_t most_added_runs = 20;
+
 /// Makes `runs` in all, and a few more if those do not show how large the difference is.
 Repetition repeat_runs(const TracedRun& first, std::size_t runs, const Rerun& rerun);
 

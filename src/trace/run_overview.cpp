@@ -1,6 +1,7 @@
 #include "trace/run_overview.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "base/format.hpp"
 #include "base/lists.hpp"
@@ -14,12 +15,36 @@ Remedy ask_doctor() {
   return {"Run it on a machine with an NVIDIA GPU. If this is one, see what is wrong:", "warpmend doctor"};
 }
 
+Strings doubts_about(const TracedRun& run) {
+  Strings doubts;
+  if (!run.finished.ran_to_end()) return {"the program did not come to its end"};
+  if (std::ranges::none_of(run.processes, &ProcessRecord::launches))
+    doubts.emplace_back("the program launched no kernel");
+  for (const auto& process : run.processes) {
+    // A script or launcher may exit with 0 all the same.
+    if (process.watched_launches != 0 && !process.reached_exit)
+      add_unique(doubts, "a process that used the GPU crashed, was killed or called _exit");
+    if (!process.unfinished.empty()) add_unique(doubts, "the program ended before a launch was scanned");
+    if (process.gaps.size() > process.gaps.count(wire::refused_launches_gap))
+      add_unique(doubts, "some writes could not be watched");
+    if (process.history.first_doubt()) add_unique(doubts, "a launch wrote bits that may be a NaN");
+  }
+  return doubts;
+}
+
+/// A shell passes on a crash of its command as 128 plus the signal.
+bool crashed(const Finished& program) {
+  constexpr std::array crash_signals{4, 6, 7, 8, 9, 11};
+  return program.ending == Ending::signalled ||
+         (program.ending == Ending::exited && has(crash_signals, program.status - 128));
+}
+
 }  // namespace
 
 TraceReport overview_of(const TracedRun& run) {
   static const Pattern of_cuda(
       R"(^lib(?:cu(?:da|dart|blas|dnn|fft|rand|solver|sparse|tensor|pti|file)|nccl|nvrtc|nvJitLink|npp|torch_cuda))");
-  TraceReport report{.program = run.finished, .processes = run.processes.size()};
+  TraceReport report{.program = run.finished, .processes = run.processes.size(), .doubts = doubts_about(run)};
   if (run.finished.ran_to_end())
     report.program_exit = run.finished.status + (run.finished.ending == Ending::signalled ? 128 : 0);
   std::map<std::string, Strings> gaps;
@@ -47,21 +72,25 @@ std::optional<Finding> ending_finding(const TraceReport& report) {
   const auto& program = report.program;
   if (program.succeeded()) return std::nullopt;
   Finding finding{.cause = Cause::not_gpu_related,
-                  .severity = Severity::note,
                   .rule = "program-failed",
                   .summary = format("The program {}.", program.describe())};
   if (!report.last_call.empty())
     finding.evidence.push_back({"the last CUDA call that was watched: " + report.last_call});
-  if (program.ending == Ending::exited) return finding;
+  if (program.ending == Ending::exited && !crashed(program)) {
+    finding.remedies = {{"Its own output should say why."}};
+    return finding;
+  }
   const auto names = mapped(report.cuda_libraries, [](const Path& file) { return file.filename().string(); });
   if (!names.empty()) finding.evidence.push_back({"CUDA libraries loaded: " + join(names, ", ")});
   if (program.ending == Ending::stopped) {
+    finding.severity = Severity::note;
     finding.rule = "program-stopped";
     finding.summary += " This is the report so far.";
     return finding;
   }
-  finding.severity = Severity::error;
-  if (program.ending == Ending::signalled) {
+  if (crashed(program)) {
+    if (program.ending == Ending::exited)
+      finding.summary += format(" That is how a shell reports a crash by signal {}.", program.status - 128);
     finding.rule = "program-crashed";
     finding.remedies = {
         {"The crash was on the host. Look for a GPU pointer that host code reads, or run it in a debugger."}};

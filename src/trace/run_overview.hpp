@@ -7,7 +7,7 @@
 
 namespace warpmend {
 
-/// The counts, what was not watched, the last call and the libraries.
+/// The counts, what was not watched, the doubts, the last call and the libraries.
 TraceReport overview_of(const TracedRun& run);
 
 /// For a program that crashed, failed or was stopped.

@@ -18,7 +18,6 @@
 namespace warpmend {
 namespace {
 
-constexpr Seconds short_run{60};
 /// The GPU stands still while they are copied, and must not seem hung to a watchdog.
 constexpr std::uint64_t summary_limit = 512 * mebibyte;
 constexpr std::uint64_t dump_limit = 4096 * mebibyte;
@@ -95,16 +94,17 @@ class Investigation {
                             settings);
     if (!run || !run->finished.ran_to_end()) return std::nullopt;
     ++report_.runs;
+    if (first_.finished.succeeded() && !run->finished.succeeded())
+      add_unique(report_.doubts, "a later run " + run->finished.describe());
     return std::move(*run);
   }
 
   /// The same process in a second run, which has copied the launch's buffers before it ran.
   const ProcessRecord* rerun_to(std::size_t process, const wire::Step& culprit) {
-    const auto choice = request_.second_run;
-    if (choice == SecondRun::never || (choice == SecondRun::if_short && first_.finished.took > short_run)) {
+    if (!request_.second_run) {
       report_.notes.emplace_back(
-          "That launch may have overwritten its input. Seeing what it held takes a second run, which "
-          "--second-run always makes.");
+          "That launch may have overwritten its input. If the program is safe to run twice, add "
+          "--second-run always to see what it held, and a Python program's line.");
       return nullptr;
     }
     auto settings = settings_;
@@ -169,11 +169,10 @@ class Investigation {
       if (auto hung =
               first_.finished.ran_to_end() ? std::nullopt : hung_kernel(witness(process), first_.finished))
         faults.push_back(std::move(*hung));
-      const auto is_error = [](const TraceFinding& each) { return each.finding.severity == Severity::error; };
-      explained = explained || std::ranges::any_of(faults, is_error);
+      explained = explained || std::ranges::any_of(faults, &TraceFinding::is_error);
       // A kernel that never ran is why later ones read garbage.
       const auto earlier = static_cast<std::ptrdiff_t>(report_.findings.size());
-      const bool came_first = earlier != 0 && !faults.empty() && is_error(faults.front()) &&
+      const bool came_first = earlier != 0 && !faults.empty() && faults.front().is_error() &&
                               faults.front().launch &&
                               faults.front().launch <= report_.findings.front().launch;
       add(std::move(faults), process);
@@ -183,6 +182,9 @@ class Investigation {
     }
     auto ending = ending_finding(report_);
     if (!ending) return;
+    // Programs that notice a NaN exit with a status of their own.
+    if (ending->rule == "program-failed")
+      explained = std::ranges::any_of(report_.findings, &TraceFinding::is_error);
     if (explained) {
       ending->severity = Severity::note;
       ending->remedies.clear();
@@ -196,8 +198,10 @@ class Investigation {
       settings.copy_after = copy_after;
       return run_again("comparing results", settings);
     });
-    if (report_.runs < request_.runs)
+    if (report_.runs < request_.runs) {
       report_.notes.push_back(format("Only {} of the {} runs ended.", report_.runs, request_.runs));
+      report_.doubts.emplace_back("not every run ended");
+    }
     if (!found.divergence) {
       if (report_.runs > 1)
         report_.notes.push_back(
@@ -226,6 +230,19 @@ class Investigation {
 };
 
 }  // namespace
+
+std::string rerun_notice(const TraceRequest& request) {
+  Strings reasons;
+  if (request.runs > 1) {
+    reasons.push_back(
+        format("--repeat runs the program {} times, and up to {} more times if the runs differ.",
+               request.runs, most_added_runs));
+  }
+  if (request.second_run)
+    reasons.emplace_back(
+        "--second-run always runs the program again if a launch overwrites its input with a NaN.");
+  return reasons.empty() ? "" : join(reasons, " ") + " Each run writes the program's files anew.";
+}
 
 Result<TraceReport> trace_program(const TraceRequest& request, const Environment& environment,
                                   const Catalog& catalog, Progress& progress) {

@@ -7,8 +7,6 @@
 
 namespace warpmend {
 
-enum class SecondRun : std::uint8_t { if_short, always, never };
-
 struct TraceRequest {
   Strings command;
   WatchChoices choices;
@@ -18,11 +16,15 @@ struct TraceRequest {
   bool poison = false;
   /// Empty for no dump.
   Path dump_folder;
-  SecondRun second_run = SecondRun::if_short;
+  /// Run again if the culprit may have overwritten its input.
+  bool second_run = false;
   /// For each run.
   Seconds time_limit{86400};
   Streams streams = Streams::shared;
 };
+
+/// What to tell the user before a request that may run the program more than once; otherwise empty.
+std::string rerun_notice(const TraceRequest& request);
 
 /// An error means that the program could not be started, or the dump's folder made.
 Result<TraceReport> trace_program(const TraceRequest& request, const Environment& environment,

@@ -51,9 +51,19 @@ struct TraceFinding {
   std::optional<std::uint64_t> process;
   CallStack stack;
   std::vector<LaunchBuffer> buffers;
+
+  bool is_error() const { return finding.severity == Severity::error; }
 };
 
 using TraceFindings = std::vector<TraceFinding>;
+
+enum class TraceOutcome : std::uint8_t {
+  clean,
+  /// Clean in all but launches that the user left out, or that never ran.
+  partial,
+  problem,
+  could_not_tell,
+};
 
 struct TraceReport {
   TraceFindings findings;
@@ -71,9 +81,13 @@ struct TraceReport {
   Paths dumped;
   /// Nothing could be watched.
   bool could_not_tell = false;
+  /// Why a NaN or a failure may have gone unseen. Each is a clause.
+  Strings doubts;
 
   /// As a shell gives it; nothing when the program was stopped or never started.
   std::optional<int> program_exit;
+
+  TraceOutcome outcome() const;
 };
 
 }  // namespace warpmend

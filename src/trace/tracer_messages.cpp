@@ -96,6 +96,9 @@ std::optional<std::string> take_message(std::string_view message, ProcessRecord&
       record.unwritten.push_back(
           {fields.number<std::uint32_t>(), fields.number(), fields.number(), fields.number()});
       break;
+    case wire::Message::exiting:
+      record.reached_exit = true;
+      break;
   }
   return std::nullopt;
 }

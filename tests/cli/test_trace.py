@@ -1,6 +1,7 @@
 """`trace` finds the first NaN. Each test runs on the simulated GPU, and on a real one where there is one."""
 
 import ast
+import json
 import shlex
 import struct
 
@@ -17,7 +18,7 @@ def test_the_kernel_launch_and_element_are_named(tracing, fault):
 def test_a_sound_program_is_clean(tracing, case):
     status, report = tracing.report(case)
     assert [finding for finding in report["findings"] if finding["severity"] != "note"] == []
-    assert (status, report["program_exit"], report["unwatched"]) == (0, 0, [])
+    assert (status, report["outcome"], report["program_exit"], report["unwatched"]) == (0, "clean", 0, [])
     assert report["watched_launches"] == report["launches"] > 0
 
 
@@ -70,13 +71,34 @@ def test_coordinates_that_are_all_equal_are_flagged(tracing):
     assert "same point" in found["summary"]
 
 
-def test_an_overwritten_input_takes_a_second_run(tracing):
-    _, report = tracing.report("of_overwritten_zeros")
-    assert (report["runs"], report["findings"][1]["cause"]) == (2, "degenerate-input")
-    assert "second run" in report["notes"][0]
-    _, report = tracing.report("of_overwritten_zeros", "--second-run", "never")
-    assert (report["runs"], len(report["findings"])) == (1, 1)
+def run_counted(tracing, case, *options):
+    """The report, and standard error, where each run of the program writes a line."""
+    script = f"echo run >> runs; echo started >&2; exec {tracing.program} {case}"
+    result = tracing.user.warpmend("trace", "--json", *options, "--", "sh", "-c", script)
+    report = json.loads(result.stdout)
+    assert (tracing.user.folder / "runs").read_text() == "run\n" * report["runs"]
+    return report, result.stderr
+
+
+@pytest.mark.parametrize(
+    "options", [(), ("--second-run=auto",), ("--second-run=never",), ("--dump=d", "--poison")]
+)
+def test_the_program_runs_once_though_its_input_was_overwritten(tracing, options):
+    report, said = run_counted(tracing, "of_overwritten_zeros", *options)
+    assert (report["runs"], len(report["findings"]), said) == (1, 1, "started\n")
     assert "--second-run always" in report["notes"][0]
+
+
+def test_a_second_run_is_announced_and_shows_an_overwritten_input(tracing):
+    report, said = run_counted(tracing, "of_overwritten_zeros", "--second-run", "always")
+    assert (report["runs"], report["findings"][1]["cause"]) == (2, "degenerate-input")
+    assert said.startswith("warpmend: --second-run always runs the program again")
+
+
+def test_repeat_is_announced(tracing):
+    report, said = run_counted(tracing, "behind_a_table", "--repeat", "3")
+    assert report["runs"] == 3
+    assert said.startswith("warpmend: --repeat runs the program 3 times")
 
 
 def test_the_lint_runs_on_the_kernels_that_fed_the_nan(tracing):
@@ -87,7 +109,7 @@ def test_the_lint_runs_on_the_kernels_that_fed_the_nan(tracing):
 
 
 def test_poison_shows_a_read_of_unwritten_memory(tracing):
-    found = tracing.findings("of_unwritten_memory", "--poison")
+    found = tracing.findings("of_unwritten_memory", "--poison", "--second-run", "always")
     assert place_of(found["first-nan"]) == place_of(found["read-of-unwritten-memory"]) == (0, 1, 1000)
 
 
@@ -115,7 +137,7 @@ def test_dump_saves_the_buffers(tracing):
     tracing.report("in_bf16", "--dump", folder)
     header, numbers = read_npy(folder / "launch1-argument0.npy", "<f")
     assert (header["descr"], header["shape"], numbers[0], numbers[4094]) == ("<f4", (4096,), 1, -1)
-    tracing.report("in_a_vector", "--dump", folder)
+    tracing.report("in_a_vector", "--dump", folder, "--second-run", "always")
     header, numbers = read_npy(folder / "launch0-argument0-before.npy", "<f")
     assert (header["shape"], numbers[:4], numbers[1200:1204]) == ((4096, 4), [5, 2, 3, 1], [0, 0, 0, 1])
 

@@ -17,9 +17,54 @@ def test_the_programs_streams_and_results_are_its_own(tracing):
         plain + "Clean"
     )
     result = user.warpmend("trace", "--json", "--", tracing.program, "own_exit_status", input="a line\n")
-    assert (result.returncode, result.stderr) == (0, "read a line\n")
+    assert (result.returncode, result.stderr) == (1, "read a line\n")
     assert json.loads(result.stdout)["program_exit"] == 7
     assert not list(user.tmp.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("script", "status", "headline"),
+    [
+        ("{} own_exit_status", 1, "Cause   The program exited with status 7."),
+        (
+            "{} before_a_quiet_crash; exit $?",
+            1,
+            "Cause   The program exited with status 134. That is how a shell",
+        ),
+        (
+            "{} before_a_quiet_crash | cat",
+            3,
+            "Unclear No NaN or failed kernel was found, but a process that used",
+        ),
+    ],
+)
+def test_a_program_that_failed_is_not_clean(tracing, script, status, headline):
+    line = f"exec >/dev/null; {script.format(tracing.program)}"
+    result = tracing.user.warpmend("trace", "--", "sh", "-c", line, input="")
+    assert (result.returncode, result.stdout[: len(headline)]) == (status, headline)
+
+
+@pytest.mark.parametrize(
+    ("variables", "options", "status", "label", "outcome"),
+    [
+        ({"DEVICE_CODE": "absent"}, (), 3, "Unclear", "could-not-tell"),
+        ({"REFUSE_SCANS": "1"}, (), 3, "Unclear", "could-not-tell"),
+        ({}, ("--from", "3"), 0, "Partial", "partial"),
+    ],
+)
+def test_what_was_not_watched_is_in_the_headline(simulated, variables, options, status, label, outcome):
+    simulated.user.env |= variables
+    case = "plain_arithmetic" if options else "in_fp32"
+    line = f"exec {simulated.program} {case} >/dev/null"
+    result = simulated.user.warpmend("trace", *options, "--", "sh", "-c", line)
+    assert (result.returncode, result.stdout.split()[0]) == (status, label)
+    assert simulated.report(case, *options)[1]["outcome"] == outcome
+
+
+def test_runs_that_agree_are_not_clean_if_a_later_one_fails(simulated):
+    line = f"{simulated.program} types_sharing_a_pool; mkdir once"
+    status, report = simulated.user.report("trace", "--repeat", "2", "--", "sh", "-c", line)
+    assert (status, report["doubts"]) == (3, ["a later run exited with status 1"])
 
 
 def test_an_illegal_access_names_its_launch(tracing):
@@ -124,8 +169,9 @@ def test_a_kernel_whose_parameters_are_unknown_is_listed(simulated):
 
 def test_without_cupti_an_old_runtimes_refusals_are_listed(simulated):
     simulated.user.env |= {"OLD_RUNTIME": "1", "WARPMEND_SYSTEM_ROOT": str(simulated.user.home)}
-    (gap,) = simulated.report("plain_arithmetic")[1]["unwatched"]
-    assert "CUPTI" in gap
+    status, report = simulated.report("plain_arithmetic")
+    (gap,) = report["unwatched"]
+    assert (status, report["outcome"], "CUPTI" in gap) == (0, "partial", True)
 
 
 def test_scans_that_the_driver_refuses_are_listed_and_hold_nothing_up(simulated):

@@ -52,12 +52,12 @@ def test_the_sanitizer_line_finds_the_access(tracing_with):
     )
 
 
-def trace_python(user, case):
+def trace_python(user, case, *options):
     use_gpu(user)
     if not importlib.util.find_spec(case.split("_")[0]):
         pytest.skip(f"needs {case.split('_')[0]}")
     user.env |= {"OMP_NUM_THREADS": "1", "XLA_PYTHON_CLIENT_PREALLOCATE": "false"}
-    status, report = user.report("trace", "--", sys.executable, FRAMEWORKS, case)
+    status, report = user.report("trace", *options, "--", sys.executable, FRAMEWORKS, case)
     assert (report["program_exit"], report["unwatched"]) == (0, [])
     return status, report
 
@@ -71,7 +71,7 @@ def test_sound_pytorch_programs_are_clean(user, case):
 
 @pytest.mark.parametrize("precision", ["fp32", "bf16", "fp16"])
 def test_a_nan_planted_in_a_pytorch_model(user, precision):
-    found = trace_python(user, f"torch_{precision}")[1]["findings"][0]
+    found = trace_python(user, f"torch_{precision}", "--second-run=always")[1]["findings"][0]
     assert "log_kernel_cuda" in found["kernel"]
     assert (found["index"], found["type"]) == (5 * 128 + 7, precision)
     assert -1 in [given["at_index"] for given in found["inputs"]]

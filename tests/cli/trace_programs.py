@@ -157,11 +157,13 @@ class Tracing:
     def findings(self, case, *options):
         """By rule, after checking that the exit status agrees with them."""
         status, report = self.report(case, *options)
-        assert status == any(finding["severity"] == "error" for finding in report["findings"]), report
+        has_error = any(finding["severity"] == "error" for finding in report["findings"])
+        doubted = any(finding["rule"] == "nan-or-integer" for finding in report["findings"])
+        assert status == (1 if has_error else 3 if doubted else 0), report
         return {finding["rule"]: finding for finding in reversed(report["findings"])}
 
     def check(self, fault, with_source=True):
-        status, report = self.report(fault.case, "--second-run", "never")
+        status, report = self.report(fault.case)
         assert status == 1, report
         found = report["findings"][0]
         assert found["cause"] == "non-finite-result"

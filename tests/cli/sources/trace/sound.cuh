@@ -73,6 +73,12 @@ CASE(random_bits) {
   launch(scramble, 1 << 20, allocate<unsigned>(1 << 20), upload(bits));
 }
 
+CASE(before_a_quiet_crash) {
+  launch(twice, n, upload(ramp()));
+  cudaDeviceSynchronize();
+  abort();
+}
+
 CASE(own_exit_status) {
   launch(twice, n, upload(ramp()));
   char line[64] = "";
