@@ -78,7 +78,8 @@ Json file_json(const FileReport& file) {
 
 std::string inspection_json(const Inspection& inspection, const Questions& questions) {
   auto report = start_report(inspection.findings);
-  if (inspection.verdict) report["verdict"] = id_of(*inspection.verdict);
+  const bool all_read = std::ranges::all_of(inspection.files, &std::string::empty, &FileReport::error);
+  if (inspection.verdict && all_read) report["verdict"] = id_of(*inspection.verdict);
   report["gpus"] = mapped(questions.is_survey ? Archs{} : questions.gpus, &Arch::sm);
   report["driver"] = version_json(questions.driver.version);
   report["files"] = mapped(inspection.files, file_json);

@@ -168,6 +168,13 @@ class InspectionScreen {
   }
 
   void add_overall_verdict() {
+    if (const auto unread = inspection_.files.size() - files_.size(); unread != 0) {
+      screen_.blank()
+          .label("Unclear", Tone::caution)
+          .prose(
+              format("{} could not be read, so there is no verdict on them all.", counted(unread, "file")));
+      return;
+    }
     if (inspection_.verdict && files_.size() > 1) {
       const auto driver = questions_.driver.is_known() ? " with " + questions_.driver.title() : "";
       screen_.blank().label("In all").prose(

@@ -271,3 +271,11 @@ def test_nvidias_libraries_are_not_condemned_for_their_variants(user):
     )
     assert {file["verdict"] for file in report["files"]} <= {"native", "no-gpu-code"}
     assert report["verdict"] == "native"
+
+
+def test_there_is_no_verdict_on_all_files_if_one_cannot_be_read(user):
+    arguments = ("--gpu=80", "/bin/true", "/bin/false", "absent.so")
+    result = user.warpmend("inspect", *arguments)
+    assert (result.returncode, "In all" in result.stdout) == (2, False)
+    assert "Unclear 1 file could not be read" in result.stdout
+    assert "verdict" not in user.report("inspect", *arguments)[1]
