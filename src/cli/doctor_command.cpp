@@ -60,16 +60,17 @@ Result<ExitStatus> run_doctor(const DoctorOptions& options, const Environment& e
 
 Subcommand doctor_command() {
   const auto options = std::make_shared<DoctorOptions>();
-  return {.name = "doctor",
-          .summary = "Check that this machine can build and run CUDA",
-          .example = "warpmend doctor\n  warpmend doctor --gpu A100 --driver 535 --format markdown",
-          .options = {{"--quick", &options->quick, "Do not build and run a test program"},
-                      gpu_option(options->gpus),
-                      driver_option(options->driver),
-                      format_option(options->format, known_formats(),
-                                    "text, markdown (for an issue, without private names) or json"),
-                      json_option(options->json)},
-          .run = [options](const Environment& environment) { return run_doctor(*options, environment); }};
+  return {
+      .name = "doctor",
+      .summary = "Check that this machine can build and run CUDA",
+      .example = "warpmend doctor\n  warpmend doctor --gpu A100 --driver 535 --format markdown",
+      .options = {{"--quick", &options->quick, "Do not build and run a test program"},
+                  gpu_option(options->gpus),
+                  driver_option(options->driver),
+                  format_option(options->format, known_formats(),
+                                "text, markdown (for an issue) or json; the last two hold no private names"),
+                  json_option(options->json)},
+      .run = [options](const Environment& environment) { return run_doctor(*options, environment); }};
 }
 
 }  // namespace warpmend

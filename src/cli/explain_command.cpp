@@ -1,4 +1,4 @@
-#include <algorithm>
+#include <array>
 #include <memory>
 
 #include "base/format.hpp"
@@ -71,9 +71,7 @@ Result<Diagnosis> diagnose_log(const std::string& log, const Diagnoser& diagnose
 std::string render(const Diagnosis& diagnosis, const ExplainOptions& options,
                    const Environment& environment) {
   if (options.json || options.format == "json") return explanation_in_json(diagnosis);
-  if (options.format == "markdown") {
-    return explanation_in_markdown(diagnosis, {environment.get("USER"), environment.get("HOSTNAME")});
-  }
+  if (options.format == "markdown") return explanation_in_markdown(diagnosis);
   if (options.format == "github") {
     const auto workspace = environment.get("GITHUB_WORKSPACE");
     return findings_as_annotations(findings_of(diagnosis),
@@ -84,9 +82,8 @@ std::string render(const Diagnosis& diagnosis, const ExplainOptions& options,
 }
 
 ExitStatus status_of(const Diagnosis& diagnosis) {
-  const bool has_error =
-      !diagnosis.faults.empty() && diagnosis.faults.front().finding.severity == Severity::error;
-  return has_error ? ExitStatus::problem : ExitStatus::fine;
+  return std::array{ExitStatus::fine, ExitStatus::problem, ExitStatus::could_not_tell}.at(
+      static_cast<std::size_t>(diagnosis.outcome));
 }
 
 Result<ExitStatus> explain(const ExplainOptions& options, const Environment& environment) {

@@ -50,10 +50,6 @@ bool settle(Claim& claim, const Scope& scope) {
   return false;
 }
 
-bool is_met_at_run_time(Cause cause) {
-  return cause >= Cause::no_kernel_image && cause < Cause::not_gpu_related;
-}
-
 std::optional<Claim> best_claim(const Event& event, bool follows_an_error, const Scope& scope) {
   const auto& book = scope.book();
   std::optional<Claim> best;
@@ -84,6 +80,10 @@ std::optional<Claim> best_claim(const Event& event, bool follows_an_error, const
 }
 
 }  // namespace
+
+bool is_met_at_run_time(Cause cause) {
+  return cause >= Cause::no_kernel_image && cause < Cause::not_gpu_related;
+}
 
 std::string Claim::own(std::string_view name) const {
   const auto found = values.find(name);

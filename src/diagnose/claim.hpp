@@ -12,6 +12,8 @@
 
 namespace warpmend {
 
+bool is_met_at_run_time(Cause cause);
+
 /// What one rule makes of one event.
 struct Claim {
   const Event* event = nullptr;

@@ -25,6 +25,7 @@ bool may_be_of_interest(const Event& event) {
 }
 
 bool is_unexplained(const Claim& claim) {
+  if (!claim.own("understood").empty()) return false;
   if (claim.rule->role == Role::tail) return may_be_of_interest(*claim.event);
   if (claim.rule->role != Role::ordinary) return claim.rule->role == Role::vague;
   return claim.is_in_source() && reads_as_failure(claim.event->text, "", "");
@@ -56,9 +57,11 @@ bool names_a_cause(const std::vector<Claim>& claims) {
   });
 }
 
-void claim_last_words(const std::vector<Event>& last_lines, const Scope& scope, std::vector<Claim>& claims) {
+void claim_last_words(const std::vector<Event>& last_lines, const Scope& scope, const Recovery& recovery,
+                      std::vector<Claim>& claims) {
   for (const auto& line : std::span(last_lines).last(std::min(last_lines.size(), most_last_words))) {
-    if (auto claim = line.is_failure ? offer(line, "last-words", scope) : std::nullopt) {
+    auto claim = line.is_failure ? offer(line, "last-words", scope) : std::nullopt;
+    if (claim && !recovery.clears(*claim)) {
       claims.push_back(std::move(*claim));
       return;
     }

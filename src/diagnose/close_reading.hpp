@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "diagnose/claim.hpp"
+#include "diagnose/recovery.hpp"
 
 namespace warpmend {
 
@@ -11,8 +12,10 @@ namespace warpmend {
 
 bool names_a_cause(const std::vector<Claim>& claims);
 
-/// Adds the first of the very last lines that the rule last-words takes.
-void claim_last_words(const std::vector<Event>& last_lines, const Scope& scope, std::vector<Claim>& claims);
+/// Adds the first of the very last lines that the rule last-words takes, and that the log does not leave
+/// behind.
+void claim_last_words(const std::vector<Event>& last_lines, const Scope& scope, const Recovery& recovery,
+                      std::vector<Claim>& claims);
 
 /// Offers errors of unknown kind, and last lines that have no claim, to the rule own-words and its kin.
 void read_closely(const std::vector<Event>& last_lines, const Scope& scope, std::vector<Claim>& claims);

@@ -1,10 +1,14 @@
 #include "diagnose/diagnoser.hpp"
 
+#include <algorithm>
+
+#include "base/lists.hpp"
 #include "diagnose/close_reading.hpp"
 #include "diagnose/fault_writer.hpp"
 #include "diagnose/knowledge.hpp"
 #include "diagnose/log_cleaner.hpp"
 #include "diagnose/log_decoder.hpp"
+#include "diagnose/log_ending.hpp"
 #include "diagnose/unwrap.hpp"
 
 namespace warpmend {
@@ -25,7 +29,8 @@ class Reading {
     auto [diagnosis, is_certain] = conclude(scanner_, known);
     // The output of a command that the caller ran has not been through an editor.
     std::string joined;
-    if (is_certain || known.failed || !join_filled_lines(scanner_.short_log(), joined)) return diagnosis;
+    const bool is_settled = is_certain || known.failed || diagnosis.outcome == LogOutcome::fine;
+    if (is_settled || !join_filled_lines(scanner_.short_log(), joined)) return diagnosis;
     EventScanner again(knowledge_.book, *knowledge_.prefilter);
     again.add(joined);
     auto second = conclude(again, known);
@@ -44,17 +49,32 @@ class Reading {
     const auto situation = read_situation(events, knowledge_.book, *knowledge_.catalog, known);
     const Scope scope(knowledge_, situation);
     auto claims = make_claims(events, scope);
+    const Recovery recovery(situation);
+    // What the log has left behind must not stop the search for what went wrong after it.
+    std::vector<Claim> cleared;
+    std::erase_if(claims, [&](const Claim& claim) {
+      if (claim.rule->severity != Severity::error || !recovery.clears(claim)) return false;
+      cleared.push_back(claim);
+      return true;
+    });
     const bool is_certain = names_a_cause(claims);
     std::vector<Event> last_lines;
     if (!is_certain) {
       last_lines = scanner.last_lines();
-      if (claims.empty() && !known.failed) claim_last_words(last_lines, scope, claims);
+      std::erase_if(last_lines, [&](const Event& event) {
+        return std::ranges::binary_search(cleared, event.line, {},
+                                          [](const Claim& claim) { return claim.event->line; });
+      });
+      if (claims.empty() && !known.failed) claim_last_words(last_lines, scope, recovery, claims);
       read_closely(last_lines, scope, claims);
     }
     const Event silence{.text = "The command failed."};
     if (known.failed) claims.push_back({.event = &silence, .rule = knowledge_.book.find("no-error-shown")});
-    return {{write_faults(fold_claims(claims, situation), scope), situation.context, scanner.lines()},
-            is_certain};
+    append(claims, cleared);
+    const auto groups = fold_claims(claims, recovery);
+    Diagnosis diagnosis{write_faults(groups, scope), situation.context, scanner.lines()};
+    judge_ending(groups, last_lines, recovery, scope, diagnosis);
+    return {std::move(diagnosis), is_certain};
   }
 
   const Diagnoser::Knowledge& knowledge_;

@@ -95,12 +95,23 @@ struct Fault {
   Clues clues;
 };
 
+enum class LogOutcome : std::uint8_t {
+  /// It ends in success, and every error in it was a probe's or was mended by a later run.
+  fine,
+  problem,
+  /// No error was recognised, but nothing shows that all went well.
+  could_not_tell,
+};
+
 struct Diagnosis {
   /// The root cause first; then other errors, warnings and notes.
   std::vector<Fault> faults;
   /// What was given, completed by what the log shows.
   Context context;
   std::size_t lines = 0;
+  LogOutcome outcome = LogOutcome::could_not_tell;
+  /// Without a problem: the line that shows success, or else one that casts doubt, or the last.
+  Evidence ending;
 };
 
 }  // namespace warpmend

@@ -54,6 +54,11 @@ std::size_t newlines_in(std::string_view text) {
   return total;
 }
 
+bool tells_of_failure(const Rule& fact) {
+  const auto outcome = fact.set.find("outcome");
+  return outcome != fact.set.end() && outcome->second == "failed";
+}
+
 }  // namespace
 
 EventScanner::EventScanner(const RuleBook& book, const Prefilter& prefilter)
@@ -222,7 +227,9 @@ void EventScanner::keep(Span span, Event event) {
     ++tally.kept;
     const auto most = is_plain_fact(trigger) ? most_events_of_a_fact : most_events_of_a_rule;
     tally.full = tally.kept >= (kept_bytes_ > most_kept_bytes ? always_kept : most);
-    if (tally.full && is_plain_fact(trigger)) wanted_[trigger] = 0;
+    // Lines that are only counted prove no success, so of the outcomes only failures are worth counting.
+    if (tally.full && is_fact(trigger) && !tells_of_failure(book_.rule(book_.triggers()[trigger].rule)))
+      wanted_[trigger] = 0;
   }
   events_.push_back(std::move(event));
 }

@@ -20,24 +20,6 @@ constexpr std::size_t most_groups = 24;
 
 Role role_of(const Group& group) { return group.claims.front()->rule->role; }
 
-/// Whether the log goes on from the claim to a success that leaves it behind.
-bool was_recovered(const Claim& claim, const Situation& situation) {
-  if (situation.context.failed) return false;
-  const auto& milestones = situation.milestones;
-  const auto line = claim.event->last_line;
-  if (!milestones.empty() && milestones.back().outcome == Outcome::concluded &&
-      milestones.back().line > line) {
-    return true;
-  }
-  const auto later = std::ranges::lower_bound(milestones, line, {}, &Milestone::line);
-  const auto next = std::find_if(later, milestones.end(),
-                                 [](const Milestone& each) { return each.outcome != Outcome::configuring; });
-  if (next == milestones.end() || next->outcome == Outcome::failed || next->line == line) return false;
-  // People paste the configure step's output after an error, too. A probe lies within that step.
-  return next->outcome != Outcome::configured ||
-         (later != milestones.begin() && std::prev(later)->outcome == Outcome::configuring);
-}
-
 /// Claims of one cause are one finding, unless they are about different libraries or are of unlike weight.
 std::string group_key(const Claim& claim) {
   const auto& rule = *claim.rule;
@@ -196,11 +178,11 @@ void fold_weaker(std::vector<Group>& groups, const Claims& promoted) {
 
 }  // namespace
 
-std::vector<Group> fold_claims(const std::vector<Claim>& claims, const Situation& situation) {
+std::vector<Group> fold_claims(const std::vector<Claim>& claims, const Recovery& recovery) {
   Claims standing;
   Claims recovered;
   for (const auto& claim : claims) {
-    if (claim.rule->severity != Severity::error || !was_recovered(claim, situation)) {
+    if (claim.rule->severity != Severity::error || !recovery.clears(claim)) {
       standing.push_back(&claim);
     } else if (claim.rule->role <= Role::hint) {
       recovered.push_back(&claim);
@@ -211,6 +193,13 @@ std::vector<Group> fold_claims(const std::vector<Claim>& claims, const Situation
   fold_cascades(groups);
   fold_explained(groups, promoted);
   fold_weaker(groups, promoted);
+  const auto may_be_harmless = [&](const Claim* claim) { return recovery.may_be_harmless(*claim); };
+  for (auto& group : groups) {
+    group.doubtful = group.severity == Severity::error &&
+                     std::ranges::all_of(group.claims, may_be_harmless) &&
+                     std::ranges::all_of(group.consequences, may_be_harmless);
+    if (group.doubtful) group.severity = Severity::warning;
+  }
   for (auto& group : group_claims(recovered)) {
     group.severity = Severity::note;
     group.recovered = true;

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "diagnose/claim.hpp"
+#include "diagnose/recovery.hpp"
 
 namespace warpmend {
 
@@ -13,11 +14,13 @@ struct Group {
   /// The errors that follow from it.
   std::vector<const Claim*> consequences;
   Severity severity = Severity::error;
-  /// The build went on to succeed.
+  /// It was a probe's, or a later run mended it.
   bool recovered = false;
+  /// An error that is shown as a warning, as it may have done no harm.
+  bool doubtful = false;
 };
 
 /// Folds each cascade into its cause and keeps independent causes apart. The root cause comes first.
-std::vector<Group> fold_claims(const std::vector<Claim>& claims, const Situation& situation);
+std::vector<Group> fold_claims(const std::vector<Claim>& claims, const Recovery& recovery);
 
 }  // namespace warpmend

@@ -33,7 +33,8 @@ std::string_view without_prefix(std::string_view line) {
   if (!match) return without_emphasis(trim(line));
   // A level looks like a rank or a job, but may be all that marks the line as an error.
   const auto found = match->front();
-  for (const std::string_view level : {"[ERROR] ", "[error] ", "[FATAL] ", "[  FAILED  ] "}) {
+  for (const std::string_view level :
+       {"[ERROR] ", "[error] ", "[FATAL] ", "[  FAILED  ] ", "[  PASSED  ] "}) {
     if (found.ends_with(level)) return trim(line.substr(found.size() - level.size()));
   }
   return without_emphasis(trim(line.substr(found.size())));

@@ -17,11 +17,24 @@ std::string value_of(const Values& values, std::string_view name) {
 }
 
 std::optional<Outcome> outcome_from_id(std::string_view id) {
-  constexpr auto ids =
-      std::to_array<std::string_view>({"configuring", "configured", "failed", "succeeded", "concluded"});
+  constexpr auto ids = std::to_array<std::string_view>(
+      {"configuring", "configured", "started", "failed", "passed", "succeeded", "concluded"});
   const auto* const found = std::ranges::find(ids, id);
   if (found == ids.end()) return std::nullopt;
   return static_cast<Outcome>(found - ids.begin());
+}
+
+void add_milestones(Outcome outcome, Values& values, const Event& event, Situation& situation) {
+  // pip names several packages in one line, and spells a name with either separator.
+  auto subjects = split(replace_all(lower(value_of(values, "subject")), "-", "_"), " ,");
+  if (subjects.empty()) subjects.emplace_back();
+  const auto step = value_of(values, "step");
+  for (auto& subject : subjects)
+    situation.milestones.push_back({outcome, event.line, step, std::move(subject)});
+  // Lines that were only counted were not read, so they prove no success.
+  if (event.repeats > 0 && outcome == Outcome::failed)
+    situation.milestones.push_back({outcome, event.last_line});
+  for (const auto* name : {"outcome", "step", "subject"}) values.erase(name);
 }
 
 /// Each variable comes from the earliest pattern that gives it, since facts are listed best first.
@@ -32,11 +45,11 @@ void read_facts(const std::vector<Event>& events, const RuleBook& book, Situatio
       const auto& trigger = book.triggers()[number];
       if (!trigger.is_fact) continue;
       const auto rank = number < book.built_in_triggers() ? number + 1 : 0;
-      for (auto& [name, value] : fact_values(book.rule(trigger.rule), trigger.pattern.get(), event.text)) {
-        if (const auto outcome = name == "outcome" ? outcome_from_id(value) : std::nullopt) {
-          situation.milestones.push_back({*outcome, event.line});
-          if (event.repeats > 0) situation.milestones.push_back({*outcome, event.last_line});
-        } else if (const auto known = ranks.find(name); known == ranks.end() || rank < known->second) {
+      auto values = fact_values(book.rule(trigger.rule), trigger.pattern.get(), event.text);
+      if (const auto outcome = outcome_from_id(value_of(values, "outcome")))
+        add_milestones(*outcome, values, event, situation);
+      for (auto& [name, value] : values) {
+        if (const auto known = ranks.find(name); known == ranks.end() || rank < known->second) {
           ranks[name] = rank;
           situation.values[name] = std::move(value);
         }

@@ -10,11 +10,16 @@
 
 namespace warpmend {
 
-enum class Outcome : std::uint8_t { configuring, configured, failed, succeeded, concluded };
+/// docs/writing-rules.md says what each means.
+enum class Outcome : std::uint8_t { configuring, configured, started, failed, passed, succeeded, concluded };
 
 struct Milestone {
   Outcome outcome = Outcome::failed;
   std::size_t line = 0;
+  /// The kind of work: configure, build, test, package or run. Empty in a fact that speaks for all of them.
+  std::string step;
+  /// The target, test or package, where the line names it.
+  std::string subject;
 };
 
 /// What the caller and the log's facts say about the build or run as a whole.

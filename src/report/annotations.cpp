@@ -6,6 +6,7 @@
 #include "base/pattern.hpp"
 #include "base/text.hpp"
 #include "report/screen.hpp"
+#include "report/shared_document.hpp"
 
 namespace warpmend {
 namespace {
@@ -31,21 +32,24 @@ std::string place_of(const Finding& finding, const Path& workspace) {
 }  // namespace
 
 std::string findings_as_annotations(const std::vector<Finding>& findings, const Path& workspace) {
-  std::string commands;
+  SharedDocument commands;
+  const auto add_line = [&](std::string_view opening, std::string_view text) {
+    commands.add_markup(opening);
+    commands.add_text(text, as_data);
+  };
   for (const auto& finding : findings) {
-    Strings lines{as_data(finding.summary)};
-    for (const auto& evidence : finding.evidence) lines.push_back("| " + as_data(evidence.text));
+    add_line(format("::{} {}title={}::",
+                    std::array{"error", "warning", "notice"}.at(static_cast<std::size_t>(finding.severity)),
+                    place_of(finding, workspace), as_property(format("warpmend: {}", id_of(finding.cause)))),
+             finding.summary);
+    for (const auto& evidence : finding.evidence) add_line("%0A| ", evidence.text);
     for (const auto& remedy : finding.remedies) {
-      lines.push_back(as_data(format("Try: {} ({})", remedy.summary, status_in_words(remedy))));
-      if (!remedy.command.empty()) lines.push_back("  " + as_data(remedy.command));
+      add_line("%0ATry: ", format("{} ({})", remedy.summary, status_in_words(remedy)));
+      if (!remedy.command.empty()) add_line("%0A  ", remedy.command);
     }
-    commands +=
-        format("::{} {}title={}::{}\n",
-               std::array{"error", "warning", "notice"}.at(static_cast<std::size_t>(finding.severity)),
-               place_of(finding, workspace), as_property(format("warpmend: {}", id_of(finding.cause))),
-               join(lines, "%0A"));
+    commands.add_markup("\n");
   }
-  return commands;
+  return commands.published();
 }
 
 }  // namespace warpmend

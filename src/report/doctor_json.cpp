@@ -1,4 +1,7 @@
+#include <array>
+
 #include "base/lists.hpp"
+#include "diagnose/redaction.hpp"
 #include "machine/processor.hpp"
 #include "report/doctor_report.hpp"
 #include "report/toolchain_report.hpp"
@@ -48,6 +51,32 @@ Json library_json(const InstalledLibrary& library) {
 
 Json step_json(const ProofStep& step) { return {{"status", id_of(step.status)}, {"detail", step.detail}}; }
 
+/// Every string but those that programs match on, which hold warpmend's own words.
+std::vector<Json*> free_texts(Json& report) {
+  constexpr auto fixed = std::to_array<std::string_view>(
+      {"cause", "severity", "confidence", "rule", "status", "family", "arch", "processor"});
+  std::vector<Json*> texts;
+  for (std::vector pending{&report}; !pending.empty();) {
+    auto* value = pending.back();
+    pending.pop_back();
+    if (value->is_string()) texts.push_back(value);
+    if (!value->is_structured()) continue;
+    for (const auto& item : value->items()) {
+      if (!has(fixed, item.key())) pending.push_back(&item.value());
+    }
+  }
+  return texts;
+}
+
+void redact(Json& report, const MachineSurvey& machine) {
+  auto known = PrivateValues::of(machine.environment);
+  known.names.push_back(machine.system.host_name);
+  const auto values = free_texts(report);
+  const auto texts =
+      redacted(mapped(values, [](const Json* value) { return value->get<std::string>(); }), known);
+  for (std::size_t i = 0; i < values.size(); ++i) *values[i] = texts[i];
+}
+
 }  // namespace
 
 std::string checkup_json(const Checkup& checkup) {
@@ -77,6 +106,7 @@ std::string checkup_json(const Checkup& checkup) {
   report["proof"] = {{"compile", step_json(checkup.proof.compile)},
                      {"link", step_json(checkup.proof.link)},
                      {"run", step_json(checkup.proof.run)}};
+  redact(report, machine);
   return dump_report(report);
 }
 

@@ -7,6 +7,7 @@
 
 namespace warpmend {
 
+/// Redacted, as users send it to others.
 std::string checkup_json(const Checkup& checkup);
 std::string checkup_screen(const Checkup& checkup, Style style);
 /// Without home folders, user and host names, fit to be pasted into an issue.

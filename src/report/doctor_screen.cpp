@@ -6,7 +6,6 @@
 #include "report/doctor_report.hpp"
 #include "report/findings_screen.hpp"
 #include "report/markdown.hpp"
-#include "report/redaction.hpp"
 
 namespace warpmend {
 namespace {
@@ -138,6 +137,13 @@ bool is_healthy(const Checkup& checkup) {
   return checkup.findings.empty() || checkup.findings.front().severity == Severity::note;
 }
 
+/// For a machine without a finding. It claims no more than the proof tried.
+std::string result_in_words(const ToolchainProof& proof) {
+  if (proof.run.status == StepStatus::passed) return "nothing is wrong";
+  if (proof.link.status == StepStatus::passed) return "CUDA builds here; running it was not tried";
+  return "the checks found no fault; building and running were not tried";
+}
+
 }  // namespace
 
 std::string checkup_screen(const Checkup& checkup, Style style) {
@@ -146,27 +152,23 @@ std::string checkup_screen(const Checkup& checkup, Style style) {
     if (!row.label.empty()) screen.label(row.label);
     screen.prose(row.text, row.label.empty() ? Tone::faint : Tone::plain);
   }
-  if (is_healthy(checkup)) screen.label("Result").prose("nothing is wrong", Tone::good);
+  if (is_healthy(checkup)) {
+    screen.label("Result").prose(result_in_words(checkup.proof),
+                                 checkup.proof.run.status == StepStatus::passed ? Tone::good : Tone::plain);
+  }
   if (!checkup.findings.empty()) add_findings(screen.blank(), checkup.findings);
   return screen.text();
 }
 
 std::string checkup_markdown(const Checkup& checkup) {
-  // The facts travel as one more finding, so that a name seen in either is removed from both.
-  auto findings = checkup.findings;
-  findings.push_back({.evidence = mapped(fact_rows(checkup), [](const FactRow& row) {
-                        return Evidence{format("{:8}{}", row.label, row.text)};
-                      })});
-  const auto& environment = checkup.machine.environment;
-  findings = redacted(std::move(findings), {environment.get("USER"), Path(environment.get("HOME")).filename(),
-                                            environment.get("HOSTNAME"), checkup.machine.system.host_name});
-  if (findings.empty()) return "";
-  std::string facts;
-  for (const auto& row : findings.back().evidence) facts += printable(row.text) + "\n";
-  findings.pop_back();
-  return format("## warpmend doctor\n\n{}{}{}{}", markdown_block(facts),
-                is_healthy(checkup) ? "\nNothing is wrong.\n" : "", findings.empty() ? "" : "\n",
-                findings_in_markdown(findings));
+  auto rows = fact_rows(checkup);
+  if (is_healthy(checkup)) rows.push_back({"Result", result_in_words(checkup.proof)});
+  const auto as_line = [](const FactRow& row) { return Evidence{format("{:8}{}", row.label, row.text)}; };
+  return Markdown()
+      .markup("## warpmend doctor\n")
+      .evidence(mapped(rows, as_line))
+      .findings(checkup.findings)
+      .published({checkup.machine.system.host_name});
 }
 
 }  // namespace warpmend

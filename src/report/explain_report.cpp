@@ -1,11 +1,12 @@
 #include "report/explain_report.hpp"
 
+#include <array>
+
 #include "base/format.hpp"
 #include "base/lists.hpp"
 #include "report/findings_screen.hpp"
 #include "report/json.hpp"
 #include "report/markdown.hpp"
-#include "report/redaction.hpp"
 
 namespace warpmend {
 namespace {
@@ -26,10 +27,18 @@ std::string context_in_words(const Context& context) {
   return join(parts, ", ");
 }
 
-/// Empty when there is an error.
-std::string all_clear(const Diagnosis& diagnosis) {
-  if (!diagnosis.faults.empty() && diagnosis.faults.front().finding.severity == Severity::error) return "";
-  return format("No error found in {}.", counted(diagnosis.lines, "line"));
+/// For a log without an error finding.
+std::string headline_of(const Diagnosis& diagnosis) {
+  const auto lines = counted(diagnosis.lines, "line");
+  if (diagnosis.outcome == LogOutcome::fine)
+    return format("The log ends in success, and no error is left in its {}.", lines);
+  if (diagnosis.ending.text.empty() && !diagnosis.faults.empty())
+    return "The log goes on to a success, but does not show whether the warning below did harm.";
+  return format("No error was recognised in {}, but the log does not show that all went well.", lines);
+}
+
+std::vector<Evidence> ending_of(const Diagnosis& diagnosis) {
+  return diagnosis.ending.text.empty() ? std::vector<Evidence>() : std::vector{diagnosis.ending};
 }
 
 Json context_json(const Context& context) {
@@ -52,8 +61,11 @@ std::vector<Finding> findings_of(const Diagnosis& diagnosis) {
 
 std::string explanation_on_screen(const Diagnosis& diagnosis, Style style) {
   Screen screen(style);
-  if (const auto clear = all_clear(diagnosis); !clear.empty()) {
-    screen.label("Fine", Tone::good).prose(clear);
+  if (diagnosis.outcome != LogOutcome::problem) {
+    const bool is_fine = diagnosis.outcome == LogOutcome::fine;
+    screen.label(is_fine ? "Fine" : "Unclear", is_fine ? Tone::good : Tone::caution)
+        .prose(headline_of(diagnosis));
+    screen.evidence(ending_of(diagnosis), 1);
     if (!diagnosis.faults.empty()) screen.blank();
   }
   add_findings(screen, findings_of(diagnosis));
@@ -63,19 +75,20 @@ std::string explanation_on_screen(const Diagnosis& diagnosis, Style style) {
   return screen.text();
 }
 
-std::string explanation_in_markdown(const Diagnosis& diagnosis, const Strings& private_names) {
-  std::string page = "## warpmend explain\n";
-  if (const auto context = context_in_words(diagnosis.context); !context.empty()) {
-    page += format("\nSet-up: {}\n", markdown_text(context));
-  }
-  if (const auto clear = all_clear(diagnosis); !clear.empty()) page += format("\n{}\n", clear);
-  if (!diagnosis.faults.empty())
-    page += "\n" + findings_in_markdown(redacted(findings_of(diagnosis), private_names));
-  return page;
+std::string explanation_in_markdown(const Diagnosis& diagnosis) {
+  Markdown page;
+  page.markup("## warpmend explain\n");
+  if (const auto context = context_in_words(diagnosis.context); !context.empty())
+    page.markup("\nSet-up: ").text(context).markup("\n");
+  if (diagnosis.outcome != LogOutcome::problem)
+    page.markup("\n").text(headline_of(diagnosis)).markup("\n").evidence(ending_of(diagnosis));
+  return page.findings(findings_of(diagnosis)).published();
 }
 
 std::string explanation_in_json(const Diagnosis& diagnosis) {
   auto report = start_report(findings_of(diagnosis));
+  report["outcome"] =
+      std::array{"fine", "problem", "could-not-tell"}.at(static_cast<std::size_t>(diagnosis.outcome));
   report["context"] = context_json(diagnosis.context);
   report["lines"] = diagnosis.lines;
   return dump_report(report);

@@ -11,8 +11,7 @@ namespace warpmend {
 std::vector<Finding> findings_of(const Diagnosis& diagnosis);
 
 std::string explanation_on_screen(const Diagnosis& diagnosis, Style style);
-/// Redacted, `private_names` included.
-std::string explanation_in_markdown(const Diagnosis& diagnosis, const Strings& private_names);
+std::string explanation_in_markdown(const Diagnosis& diagnosis);
 std::string explanation_in_json(const Diagnosis& diagnosis);
 
 }  // namespace warpmend

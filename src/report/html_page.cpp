@@ -50,8 +50,9 @@ Markup remedy_html(const Remedy& remedy) {
 }  // namespace
 
 std::string html_page(std::string_view title, const Markup& body) {
-  return format("<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n{}{}\n</head>\n<body>\n{}\n</body>\n</html>\n",
-                head, html_text("title", title).source(), body.source());
+  const auto page = Markup::trusted(format("<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n{}", head)) +
+                    html_text("title", title) + Markup::trusted("\n</head>\n<body>\n") + body;
+  return page.published() + "\n</body>\n</html>\n";
 }
 
 Markup html_text(std::string_view tag, std::string_view text) {

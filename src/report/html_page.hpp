@@ -10,7 +10,7 @@
 
 namespace warpmend {
 
-/// One self-contained page: it has no script, and may load nothing.
+/// One self-contained, redacted page: it has no script, and may load nothing.
 std::string html_page(std::string_view title, const Markup& body);
 
 /// `tag` around `text`.

@@ -54,7 +54,7 @@ std::string junit_xml(std::string_view title, const std::vector<JunitCase>& case
     suites += on_own_line(with_counts("testsuite", name, own, content));
   }
   return format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n{}\n",
-                with_counts("testsuites", title, cases, suites).source());
+                with_counts("testsuites", title, cases, suites).published());
 }
 
 }  // namespace warpmend

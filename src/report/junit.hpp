@@ -19,7 +19,7 @@ struct JunitCase {
   double seconds = 0;
 };
 
-/// Suites stand in the order of their first case.
+/// Redacted. Suites stand in the order of their first case.
 std::string junit_xml(std::string_view title, const std::vector<JunitCase>& cases);
 
 }  // namespace warpmend

@@ -12,26 +12,25 @@ namespace {
 
 bool is_alphanumeric(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0; }
 
-std::string section_for(const Finding& finding) {
-  const auto* label = std::array{"Cause", "Warning", "Note"}.at(static_cast<std::size_t>(finding.severity));
-  auto section = format("### {}: {} ({} confidence)\n\n{}\n", label, id_of(finding.cause),
-                        id_of(finding.confidence), markdown_text(finding.summary));
-  std::string lines;
-  for (const auto& evidence : finding.evidence) {
-    lines += (evidence.line == 0 ? "" : format("{} | ", evidence.line)) + printable(evidence.text) + "\n";
-  }
-  if (!lines.empty()) section += "\n" + markdown_block(lines);
-  if (!finding.remedies.empty()) section += "\n";
-  for (const auto& remedy : finding.remedies) {
-    section += format("- {} ({})\n", markdown_text(remedy.summary), markdown_text(status_in_words(remedy)));
-    if (!remedy.command.empty()) section += markdown_block(printable(remedy.command), "  ");
-  }
-  return section;
+std::string block_at(std::string_view text, std::string_view indent) {
+  std::string fence = "```";
+  while (contains(text, fence)) fence += '`';
+  auto block = format("{}{}\n", indent, fence);
+  for (const auto line : lines_of(text))
+    block += format("{}{}\n", line.empty() ? "" : indent, printable(line));
+  return block + format("{}{}\n", indent, fence);
+}
+
+std::string command_in_list(std::string_view command) { return block_at(printable(command), "  "); }
+
+std::string code_span(std::string_view text) {
+  if (text.empty() || text.find_first_of("`|") != std::string::npos) return Markdown::escaped_text(text);
+  return format("`{}`", printable(text));
 }
 
 }  // namespace
 
-std::string markdown_text(std::string_view text) {
+std::string Markdown::escaped_text(std::string_view text) {
   std::string escaped;
   const auto shown = printable(trim(text));
   for (const char& c : shown) {
@@ -50,19 +49,46 @@ std::string markdown_text(std::string_view text) {
   return escaped;
 }
 
-std::string markdown_block(std::string_view text, std::string_view indent) {
-  std::string fence = "```";
-  while (contains(text, fence)) fence += '`';
-  auto block = format("{}{}\n", indent, fence);
-  for (const auto line : lines_of(text))
-    block += format("{}{}\n", line.empty() ? "" : indent, printable(line));
-  return block + format("{}{}\n", indent, fence);
+std::string Markdown::fenced(std::string_view text) { return block_at(text, ""); }
+
+Markdown& Markdown::add(std::string_view text, SharedDocument::Escape escape) {
+  document_.add_text(text, escape);
+  return *this;
 }
 
-std::string findings_in_markdown(const std::vector<Finding>& findings) {
-  std::string page;
-  for (const auto& finding : findings) page += (page.empty() ? "" : "\n") + section_for(finding);
-  return page;
+Markdown& Markdown::markup(std::string_view source) {
+  document_.add_markup(source);
+  return *this;
+}
+
+Markdown& Markdown::code(std::string_view text) { return add(text, code_span); }
+
+Markdown& Markdown::evidence(const std::vector<Evidence>& lines) {
+  if (lines.empty()) return *this;
+  // Each line is a text of its own, as some names are known by standing at its start.
+  std::string fence = "```";
+  for (const auto& line : lines) {
+    while (contains(line.text, fence)) fence += '`';
+  }
+  markup(format("\n{}\n", fence));
+  for (const auto& line : lines)
+    markup(line.line == 0 ? "" : format("{} | ", line.line)).add(line.text, printable).markup("\n");
+  return markup(fence + "\n");
+}
+
+Markdown& Markdown::findings(const std::vector<Finding>& findings) {
+  for (const auto& finding : findings) {
+    const auto* label = std::array{"Cause", "Warning", "Note"}.at(static_cast<std::size_t>(finding.severity));
+    markup(
+        format("\n### {}: {} ({} confidence)\n\n", label, id_of(finding.cause), id_of(finding.confidence)));
+    text(finding.summary).markup("\n").evidence(finding.evidence);
+    if (!finding.remedies.empty()) markup("\n");
+    for (const auto& remedy : finding.remedies) {
+      markup("- ").text(remedy.summary).markup(" (").text(status_in_words(remedy)).markup(")\n");
+      if (!remedy.command.empty()) add(remedy.command, command_in_list);
+    }
+  }
+  return *this;
 }
 
 }  // namespace warpmend

@@ -1,17 +1,15 @@
 #include "report/markup.hpp"
 
+#include <array>
+
 #include "base/format.hpp"
+#include "base/lists.hpp"
 #include "base/text.hpp"
 
 namespace warpmend {
+namespace {
 
-Markup Markup::trusted(std::string source) {
-  Markup markup;
-  markup.source_ = std::move(source);
-  return markup;
-}
-
-Markup Markup::text(std::string_view text) {
+std::string escaped_for_xml(std::string_view text) {
   Strings lines;
   for (const auto line : lines_of(text)) lines.push_back(printable(line));
   auto escaped = join(lines, "\n");
@@ -23,14 +21,42 @@ Markup Markup::text(std::string_view text) {
                                  {"\xef\xbf\xbf", "\\uffff"}}) {
     escaped = replace_all(escaped, from, to);
   }
-  return trusted(std::move(escaped));
+  return escaped;
+}
+
+}  // namespace
+
+Markup Markup::trusted(std::string_view source) {
+  Markup markup;
+  markup.document_.add_markup(source);
+  return markup;
+}
+
+Markup Markup::text(std::string_view text) {
+  Markup markup;
+  markup.document_.add_text(text, escaped_for_xml);
+  return markup;
 }
 
 Markup Markup::element(std::string_view tag, std::initializer_list<Attribute> attributes,
                        const Markup& content) {
-  auto source = format("<{}", tag);
-  for (const auto& [name, value] : attributes) source += format(" {}=\"{}\"", name, text(value).source_);
-  return trusted(format("{}>{}</{}>", source, content.source_, tag));
+  // A user who is called "cell" must not break the page's links.
+  constexpr auto structural = std::to_array<std::string_view>({"class", "id", "href", "d", "transform"});
+  auto markup = trusted(format("<{}", tag));
+  auto& document = markup.document_;
+  for (const auto& [name, value] : attributes) {
+    document.add_markup(format(" {}=\"", name));
+    if (has(structural, name)) {
+      document.add_markup(escaped_for_xml(value));
+    } else {
+      document.add_text(value, escaped_for_xml);
+    }
+    document.add_markup("\"");
+  }
+  document.add_markup(">");
+  document.add(content.document_);
+  document.add_markup(format("</{}>", tag));
+  return markup;
 }
 
 }  // namespace warpmend

@@ -3,16 +3,18 @@
 #include <string>
 #include <string_view>
 
+#include "report/shared_document.hpp"
+
 namespace warpmend {
 
-/// HTML, SVG or XML. Text becomes markup only by being escaped, so that users' text stays text.
+/// HTML, SVG or XML. Text becomes markup only by being redacted and escaped.
 class Markup {
  public:
   Markup() = default;
   /// Control characters and stray bytes, which XML cannot hold, are spelled out; line breaks stay.
   static Markup text(std::string_view text);
   /// For literals in the source.
-  static Markup trusted(std::string source);
+  static Markup trusted(std::string_view source);
 
   struct Attribute {
     std::string_view name;
@@ -23,14 +25,19 @@ class Markup {
   static Markup element(std::string_view tag, const Markup& content) { return element(tag, {}, content); }
 
   Markup& operator+=(const Markup& more) {
-    source_ += more.source_;
+    document_.add(more.document_);
     return *this;
   }
-  friend Markup operator+(Markup first, const Markup& second) { return first += second; }
-  const std::string& source() const { return source_; }
+  friend Markup operator+(Markup first, const Markup& second) {
+    first += second;
+    return first;
+  }
+  bool empty() const { return document_.empty(); }
+  /// Call it once, on the whole page.
+  std::string published() const { return document_.published(); }
 
  private:
-  std::string source_;
+  SharedDocument document_;
 };
 
 }  // namespace warpmend

@@ -1,8 +1,11 @@
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "base/format.hpp"
 #include "base/lists.hpp"
+#include "diagnose/private_text.hpp"
+#include "diagnose/redaction.hpp"
 #include "report/html_page.hpp"
 #include "report/junit.hpp"
 #include "report/markdown.hpp"
@@ -82,13 +85,24 @@ Markup cell_html(const Matrix& matrix, const MatrixCell& cell) {
   return html;
 }
 
-/// As code, so that readers can copy it.
-std::string as_code(const std::string& text) {
-  if (text.empty() || text.find_first_of("`|") != std::string::npos) return markdown_text(text);
-  return format("`{}`", printable(text));
+/// From the start of a line, so that no secret is parted from the name that shows it to be one.
+std::string end_of(std::string_view log, std::size_t most) {
+  const auto line_end = log.find('\n', log.size() - most);
+  if (line_end < log.size() - 1) return std::string(log.substr(line_end + 1));
+  const auto line =
+      redacted(log.substr(log.rfind('\n', log.size() - most) + 1), Environment::of_this_process());
+  return line.substr(line.size() - std::min(line.size(), most));
 }
 
-std::string markdown_row(const Strings& cells) { return format("| {} |\n", join(cells, " | ")); }
+void add_needs(Markdown& page, const Matrix& matrix, const MatrixCell& cell) {
+  const auto* separator = "";
+  for (std::size_t i = 0; i < cell.workarounds.size(); ++i) {
+    const auto need = cell.workarounds[i].need;
+    if (need == WorkaroundNeed::no_longer_needed) continue;
+    page.markup(std::exchange(separator, ", ")).markup(need == WorkaroundNeed::needed ? "" : "perhaps ");
+    page.code(matrix.workarounds[i]);
+  }
+}
 
 }  // namespace
 
@@ -99,7 +113,7 @@ std::string logs_of(const MatrixCell& cell, std::size_t most) {
     all += format("--- {} ---\n", file.stem().string());
     all += log.size() <= most / 2 ? log
                                   : format("{}\n[the whole log is {}]\n{}", shortened(log, most / 4),
-                                           file.string(), log.substr(log.size() - most / 4));
+                                           file.string(), end_of(log, most / 4));
     if (!all.ends_with('\n')) all += '\n';
   }
   return all;
@@ -140,28 +154,33 @@ std::string matrix_html(const Matrix& matrix) {
 }
 
 std::string matrix_markdown(const Matrix& matrix) {
-  Strings heads{"Toolchain", "Compilers"};
-  for (const auto& place : matrix.cells.front().setup)
-    heads.push_back(place.is_option ? as_code(place.axis)
-                                    : upper(place.axis.substr(0, 1)) + place.axis.substr(1));
-  if (!matrix.workarounds.empty()) heads.emplace_back("Needs");
-  std::string rows;
+  const std::string mark = "<!-- warpmend matrix: the setups that passed -->\n\n";
+  if (!has(mapped(matrix.cells, &MatrixCell::status), CellStatus::pass)) return mark + "No setup passed.\n";
+  Markdown page;
+  page.markup(mark + "| Toolchain | Compilers");
+  std::string rule = "|---|---|";
+  for (const auto& place : matrix.cells.front().setup) {
+    page.markup(" | ");
+    rule += "---|";
+    if (place.is_option) {
+      page.code(place.axis);
+    } else {
+      page.text(upper(place.axis.substr(0, 1)) + place.axis.substr(1));
+    }
+  }
+  const bool has_needs = !matrix.workarounds.empty();
+  page.markup(has_needs ? format(" | Needs |\n{}---|\n", rule) : format(" |\n{}\n", rule));
   for (const auto& cell : matrix.cells) {
     if (cell.status != CellStatus::pass) continue;
-    Strings row{as_code(cell.toolchain), cell.compilers ? cell.compilers->title() : ""};
-    for (const auto& place : cell.setup) row.push_back(as_code(place.value));
-    Strings needs;
-    for (std::size_t i = 0; i < cell.workarounds.size(); ++i) {
-      const auto need = cell.workarounds[i].need;
-      if (need != WorkaroundNeed::no_longer_needed)
-        needs.push_back((need == WorkaroundNeed::needed ? "" : "perhaps ") + as_code(matrix.workarounds[i]));
+    page.markup("| ").code(cell.toolchain).markup(" | ").text(cell.compilers ? cell.compilers->title() : "");
+    for (const auto& place : cell.setup) {
+      const bool is_secret = place.is_option && names_a_secret(place.axis) && !is_placeholder(place.value);
+      page.markup(" | ").code(is_secret ? "<token>" : place.value);
     }
-    if (!matrix.workarounds.empty()) row.push_back(join(needs, ", "));
-    rows += markdown_row(row);
+    if (has_needs) add_needs(page.markup(" | "), matrix, cell);
+    page.markup(" |\n");
   }
-  const std::string mark = "<!-- warpmend matrix: the setups that passed -->\n\n";
-  if (rows.empty()) return mark + "No setup passed.\n";
-  return format("{}{}|{}|\n{}", mark, markdown_row(heads), join(Strings(heads.size(), "---"), "|"), rows);
+  return page.published();
 }
 
 }  // namespace warpmend

@@ -87,6 +87,9 @@ std::string ends_between(const MatrixCell& good, const MatrixCell& bad) {
 }  // namespace
 
 NextStep step_after(const Diagnosis& diagnosis) {
+  if (diagnosis.outcome == LogOutcome::could_not_tell)
+    return {"If it is a build that fails, get the compilers' own messages, and a fix:",
+            "fix -- " + usual_build(diagnosis.context.build_system)};
   if (diagnosis.faults.empty() || diagnosis.faults.front().finding.severity != Severity::error) return {};
   const auto cause = diagnosis.faults.front().finding.cause;
   const auto& context = diagnosis.context;
@@ -151,11 +154,13 @@ NextStep step_after(const TraceReport& report, const TraceRequest& request) {
   if (report.could_not_tell) return check_machine();
   const auto program = shell_join(request.command);
   const auto error = std::ranges::find(findings, Severity::error, &Finding::severity);
+  if (error == findings.end() && !report.doubts.empty()) return {};
   if (error == findings.end() && request.runs > 1) {
     return {"Hold another build's results to the noise of this one's:",
             "compare REFERENCE CANDIDATE --noise RUN RUN RUN"};
   }
   if (error == findings.end()) return {"See whether its runs agree:", "trace --repeat 3 -- " + program};
+  if (error->rule == "program-failed") return {"Find the cause in its output:", "explain LOG"};
   if (error->cause == Cause::no_kernel_image) return step_for_run(error->cause);
   if (step_for_run(error->cause).arguments == check_machine().arguments) return check_machine();
   if (!request.poison)

@@ -35,14 +35,14 @@ void add_rule(Screen& screen, const Rule& rule) {
 std::string with_code_spans(std::string_view text) {
   static const Pattern piece("( *)(?:(`[^`]+`)|([^`]*[^` ]|`))");
   return piece.replace(text, [](const Match& match) {
-    return std::string(match[1]) + printable(match[2]) + markdown_text(match[3]);
+    return std::string(match[1]) + printable(match[2]) + Markdown::escaped_text(match[3]);
   });
 }
 
 std::string section_for(const Rule& rule) {
   auto section = format("\n### {}\n\n{}", rule.id, with_code_spans(in_general(rule.summary)));
   section += rule.explanation.empty() ? "\n" : format("\n{}\n", with_code_spans(rule.explanation));
-  if (!rule.matches.empty()) section += "\n" + markdown_block(rule.matches.front());
+  if (!rule.matches.empty()) section += "\n" + Markdown::fenced(rule.matches.front());
   section += "\n";
   for (const auto& advice : rule.remedies)
     section += format("- {}\n", with_code_spans(in_general(advice.say)));

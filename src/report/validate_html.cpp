@@ -60,6 +60,11 @@ Markup verdict_badge(const Validation& validation) {
   if (validation.has_new_problem())
     return html_badge(validation.has_baseline ? "new failures" : "failures", Tone::bad);
   if (validation.is_incomplete()) return html_badge("incomplete", Tone::caution);
+  const auto was_only_built = [](const TestResult& each) {
+    return each.outcome.skip == SkipKind::not_run_yet;
+  };
+  if (std::ranges::any_of(validation.results, was_only_built))
+    return html_badge("built, not run", Tone::caution);
   return html_badge(validation.has_baseline ? "no new failure" : "no failure", Tone::good);
 }
 
@@ -84,7 +89,7 @@ std::string validation_html(const Validation& validation) {
   for (const auto& result : validation.results) {
     if (result.outcome.failed()) failures += failure_html(validation, result);
   }
-  if (!failures.source().empty()) body += html_text("h2", "Each failure") + failures;
+  if (!failures.empty()) body += html_text("h2", "Each failure") + failures;
   return html_page("warpmend validate", body);
 }
 

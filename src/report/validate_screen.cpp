@@ -118,7 +118,10 @@ std::vector<std::pair<std::string, std::string>> facts_of(const Validation& vali
     if (auto tests = changed_tests(validation, change); !tests.empty())
       facts.emplace_back(label, std::move(tests));
   }
-  if (facts.size() == before) facts.emplace_back("Changes", "none from the baseline");
+  if (facts.size() == before) {
+    facts.emplace_back("Changes", validation.is_incomplete() ? "none among the tests that could be tried"
+                                                             : "none from the baseline");
+  }
   return facts;
 }
 

@@ -1,8 +1,10 @@
 """A machine for `doctor`: real toolkits and compilers, and a driver and system set up by the test."""
 
+import json
+import re
 from pathlib import Path
 
-from conftest import toolchain
+from conftest import TOOLCHAINS, toolchain
 from device_binaries import run_tool
 
 FAKE_DRIVER = Path(__file__).parent / "sources/fake_driver.c"
@@ -74,7 +76,12 @@ class Machine:
         return self.write(f"{package}/version.py", text).parent
 
     def report(self, *arguments):
-        return self.user.report("doctor", *arguments)
+        """With the test's own paths restored: the report hides the home folder that holds the toolchains."""
+        status, report = self.user.report("doctor", *arguments)
+        if home := re.fullmatch(r".*?/(?:home|[Uu]sers)/([^/]+)(/.*)", str(TOOLCHAINS)):
+            text = json.dumps(report).replace(f"~{home[2]}", home[0])
+            report = json.loads(text.replace("pytest-of-<name>", f"pytest-of-{home[1]}"))
+        return status, report
 
     def problems(self, *arguments):
         """The errors and warnings, after checking that the exit status agrees with them."""

@@ -29,7 +29,7 @@ def test_a_healthy_machine(machine):
     assert [(gpu["arch"], gpu["memory_mib"]) for gpu in report["gpus"]] == [("sm_86", 16384)] * 2
     screen = machine.user.warpmend("doctor", "--quick").stdout
     assert "2 x Test GPU (sm_86, 16 GiB)" in screen
-    assert "nothing is wrong" in screen
+    assert "Result  the checks found no fault; building and running were not tried" in screen
     assert len(screen.splitlines()) <= 24
 
 

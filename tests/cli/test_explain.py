@@ -50,9 +50,24 @@ def test_json(user):
     assert report["findings"][0]["remedies"][0]["status"] == "untested"
 
 
-def test_a_log_without_errors_is_status_0(user):
-    result = user.warpmend("explain", input="[100%] Built target app\n")
-    assert (result.returncode, result.stdout) == (0, "Fine    No error found in 1 line.\n")
+@pytest.mark.parametrize(
+    ("log", "status", "outcome", "headline"),
+    [
+        ("[100%] Built target app\n", 0, "fine", "Fine    The log ends in success"),
+        (
+            "[100%] Built target app\nstep 1\n",
+            3,
+            "could-not-tell",
+            "Unclear No error was recognised in 2 lines",
+        ),
+        (LOG + "100% tests passed, 0 tests failed out of 1\n", 1, "problem", "Cause   bf16"),
+    ],
+)
+def test_only_a_log_that_shows_success_is_fine(user, log, status, outcome, headline):
+    result = user.warpmend("explain", input=log)
+    assert (result.returncode, result.stdout[: len(headline)]) == (status, headline)
+    assert user.report("explain", input=log)[1]["outcome"] == outcome
+    assert headline[8:] in user.warpmend("explain", "--format=markdown", input=log).stdout
 
 
 @pytest.mark.parametrize(

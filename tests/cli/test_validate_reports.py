@@ -4,6 +4,7 @@ import json
 from xml.etree import ElementTree
 
 import pytest
+from site_suite import SYSTEM_GCC, add_test
 
 
 def save(user, name, toolchain, gpu="H200", encoding="utf-8", **statuses):
@@ -116,3 +117,10 @@ def test_reports_that_are_too_large_only_together_are_refused(user):
     result = user.warpmend("validate", "--merge", "wide", "long")
     assert result.returncode == 2
     assert "cannot merge these reports" in result.stderr
+
+
+def test_tests_that_were_not_run_earn_no_good_word(user):
+    add_test(user.folder / "suite", "site", "return 1;")
+    arguments = ("--toolchain", SYSTEM_GCC, "--suite=suite", "--only=site")
+    user.warpmend("validate", *arguments, "--build-only=built", "--html=p.html")
+    assert "built, not run" in (user.folder / "p.html").read_text()

@@ -172,7 +172,7 @@ TEST(Reasoning, ASuccessfulBuildHasNoError) {
 }
 
 TEST(Reasoning, SuccessCountsAfterManySteps) {
-  std::string log = "nvcc fatal   : Unknown option '-x'\n";
+  std::string log = "checking for -x\nnvcc fatal   : Unknown option '-x'\n";
   for (int step = 1; step <= 300; ++step)
     log += format("[{}/300] Linking CUDA executable test{}\n", step, step);
   EXPECT_EQ(errors_in(log), "");

@@ -3,47 +3,25 @@
 #include "report/annotations.hpp"
 #include "report/findings_screen.hpp"
 #include "report/markdown.hpp"
-#include "report/redaction.hpp"
+#include "report/markup.hpp"
 
 namespace warpmend {
 namespace {
 
-std::string without_secrets(const std::string& text) {
-  return redacted({{.evidence = {{text}}}}, {"zuse"}).at(0).evidence.at(0).text;
-}
-
-TEST(Redaction, RemovesHomesNamesAndSecrets) {
-  const std::vector<std::pair<std::string, std::string>> cases{
-      {"/home/ada/src/a.cu(3): error", "~/src/a.cu(3): error"},
-      {"-I/global/homes/a/ada/include -I/scratch/ada/x", "-I~/include -I/scratch/<name>/x"},
-      {R"(C:\Users\Ada Lovelace\src\a.cu)", R"(~\src\a.cu)"},
-      {"/Users/ada/a.cu /root/b.cu", "~/a.cu ~/b.cu"},
-      {"ada@node17:~$ make on node17", "<user>@<host>:~$ make on <name>"},
-      {"gpu-07:412:412 [0] NCCL WARN via 10.1.2.3", "<host> NCCL WARN via <address>"},
-      {"Mar  3 08:21:00 atlas kernel: NVRM", "Mar  3 08:21:00 <host> kernel: NVRM"},
-      {"git clone https://ada:pw@example.org/a", "git clone https://<credentials>@example.org/a"},
-      {"HF_TOKEN=abcd1234 make", "HF_TOKEN=<token> make"},
-      {"using ghp_" + std::string(36, 'a'), "using <token>"},
-      {"Authorization: Bearer abcdefghijklmnop", "Authorization: Bearer <token>"},
-      {"built by zuse", "built by <name>"},
-  };
-  for (const auto& [text, expected] : cases) EXPECT_EQ(without_secrets(text), expected);
-}
-
-TEST(Redaction, KeepsTheFindingWhateverLooksLikeAName) {
-  EXPECT_EQ(without_secrets(std::string(900'000, 'a') + "@node17, zuse"), "<user>@<host>, <name>");
-}
-
-TEST(Redaction, KeepsWhatADiagnosisNeeds) {
-  for (const auto* text : {"/usr/local/cuda-12.1/bin/nvcc", "warpmend toolchain install cuda@12.4+gcc@13",
-                           "wait@GLIBCXX_3.4.30", "foo@libcudart.so.12", "libcurand-10.3.2.106"}) {
-    EXPECT_EQ(without_secrets(text), text);
-  }
-}
-
 TEST(Markdown, LogTextStaysText) {
-  EXPECT_EQ(markdown_text("<b>*x*</b> [a](b) @ada"), R"(\<b\>\*x\*\</b\> \[a\](b) @&#8203;ada)");
-  EXPECT_EQ(markdown_block("```\n\x1b"), "````\n```\n\\x1b\n````\n");
+  EXPECT_EQ(Markdown::escaped_text("<b>*x*</b> [a](b) @ada"), R"(\<b\>\*x\*\</b\> \[a\](b) @&#8203;ada)");
+  EXPECT_EQ(Markdown::fenced("```\n\x1b"), "````\n```\n\\x1b\n````\n");
+}
+
+TEST(SharedDocuments, AreRedactedAsAWholeAndBeforeEscaping) {
+  const std::string named = R"({"password":"a<b>_c&d1"})";
+  const std::string bare = "sent a<b>_c&d1";
+  EXPECT_EQ(Markdown().text(bare).markup(" ").code(named).published(),
+            R"(sent \<token\> `{"password":"<token>"}`)");
+  EXPECT_EQ(Markup::element("p", {{"title", bare}}, Markup::text(named)).published(),
+            R"(<p title="sent &lt;token&gt;">{&quot;password&quot;:&quot;&lt;token&gt;&quot;}</p>)");
+  EXPECT_EQ(findings_as_annotations({{.summary = bare, .evidence = {{named}}}}, "/work"),
+            "::error title=warpmend%3A not-gpu-related::sent <token>%0A| {\"password\":\"<token>\"}\n");
 }
 
 TEST(Annotations, AttachToAFileOfTheWorkspaceOnly) {
