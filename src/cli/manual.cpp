@@ -11,7 +11,8 @@ namespace {
 
 constexpr auto status_meanings = std::to_array<std::string_view>(
     {"Nothing is wrong, or the job succeeded", "A problem was found or remains",
-     "Bad usage or unreadable input", "It could not tell, as a needed GPU or tool is absent"});
+     "Bad usage or unreadable input",
+     "It could not tell, as a needed GPU, tool or piece of evidence is absent"});
 
 /// "-j, --jobs N", or "LOG" for an operand.
 std::string term_of(const Option& option) {

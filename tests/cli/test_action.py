@@ -36,6 +36,11 @@ def test_a_failed_step_is_explained_and_keeps_its_status(runner):
         assert (name, json.load(report)["findings"][0]["cause"]) == ("report", "arch-removed")
 
 
+def test_a_log_without_a_known_error_still_gets_a_summary(runner):
+    assert run_action(runner, run="echo step 1; exit 7").returncode == 7
+    assert "No error was recognised" in (runner.home / "summary").read_text()
+
+
 def test_a_passing_step_needs_no_warpmend(user):
     result = run_action(user, run=f'echo "{FAILURE}"', package="absent.whl")
     assert (result.returncode, result.stdout) == (0, FAILURE + "\n")
