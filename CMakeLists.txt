@@ -7,6 +7,7 @@ project(warpmend VERSION 0.1.0 LANGUAGES C CXX
 option(WARPMEND_TESTS "Build the unit tests" OFF)
 option(WARPMEND_FUZZ "Build the fuzz targets (needs Clang)" OFF)
 option(WARPMEND_STATIC "Link statically, so that the program runs whatever the machine's glibc" ON)
+option(WARPMEND_UNITY "Compile each folder as one unit, which is several times quicker" ON)
 option(WARPMEND_WERROR "Treat compiler warnings as errors" OFF)
 option(WARPMEND_UNPACK_LIBRARIES "Download missing Debian or Ubuntu libraries into the build folder" OFF)
 set(WARPMEND_SANITIZE "" CACHE STRING "Sanitizers for everything but the agents, such as address,undefined")

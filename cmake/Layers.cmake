@@ -1,3 +1,15 @@
+# Compiles the sources of each folder as one unit, because most of a small file's time goes to its headers.
+# So a name in an unnamed namespace must be unique in its folder.
+function(warpmend_compile_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${WARPMEND_UNITY} UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
 # Builds the current folder of src/ as the library warpmend::NAME. USES are seen by its users, PRIVATE are not.
 function(warpmend_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "USES;PRIVATE")
@@ -5,6 +17,7 @@ function(warpmend_layer name)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   add_library(warpmend_${name} STATIC ${sources})
   add_library(warpmend::${name} ALIAS warpmend_${name})
+  warpmend_compile_by_folder(warpmend_${name})
   target_include_directories(warpmend_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(warpmend_${name} PUBLIC warpmend_options ${layer_USES} PRIVATE ${layer_PRIVATE})
 

@@ -8,6 +8,7 @@ if(WARPMEND_TESTS)
   foreach(layer IN LISTS layers)
     file(GLOB sources CONFIGURE_DEPENDS unit/${layer}/*.cpp)
     add_executable(${layer}_test ${sources})
+    warpmend_compile_by_folder(${layer}_test)
     target_include_directories(${layer}_test PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
     target_link_libraries(${layer}_test PRIVATE warpmend::${layer} GTest::gtest_main rapidcheck)
     # Tests spend their time compiling, not running.

@@ -11,7 +11,7 @@ using namespace std::string_view_literals;
 constexpr std::uint16_t x86 = 0x14c;
 constexpr std::uint16_t x86_64 = 0x8664;
 constexpr std::uint16_t arm64 = 0xaa64;
-constexpr std::uint64_t header_size = 20;
+constexpr std::uint64_t coff_header_size = 20;
 constexpr std::uint64_t section_row_size = 40;
 constexpr std::size_t most_imports = 4096;
 
@@ -45,13 +45,13 @@ Layout layout_of(const ByteReader& file) {
       throw Malformed("damaged: the PE signature is missing");
     }
   }
-  const auto header = file.part(start, header_size, "the COFF header");
+  const auto header = file.part(start, coff_header_size, "the COFF header");
   return {.machine = header.u16(0),
-          .section_table = start + header_size + header.u16(16),
+          .section_table = start + coff_header_size + header.u16(16),
           .section_count = header.u16(2),
           .long_names = header.u32(8) + std::uint64_t{18} * header.u32(12),
           .is_dll = (header.u16(18) & 0x2000U) != 0,
-          .optional_header = file.part(start + header_size, header.u16(16), "the PE header")};
+          .optional_header = file.part(start + coff_header_size, header.u16(16), "the PE header")};
 }
 
 CoffSection read_section(const ByteReader& file, const Layout& layout, const ByteReader& row) {
@@ -101,7 +101,7 @@ std::string_view processor_name(std::uint16_t machine) {
 bool starts_like_coff_object(std::string_view start) {
   if (is_big_object(start)) return true;
   const ByteReader header(start, "the file");
-  return header.holds(0, header_size + section_row_size) &&
+  return header.holds(0, coff_header_size + section_row_size) &&
          (header.u16(0) == x86_64 || header.u16(0) == arm64) && header.u16(2) != 0 && header.u16(16) == 0;
 }
 

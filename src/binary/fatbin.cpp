@@ -21,7 +21,7 @@ constexpr std::uint64_t legacy_compression = 0x1000;
 constexpr std::uint64_t lz4 = 0x2000;
 constexpr std::uint64_t zstd = 0x8000;
 constexpr std::uint64_t obfuscated = 0x10000;
-constexpr std::uint64_t this_arch_only = 0x100000;
+constexpr std::uint64_t flag_this_arch_only = 0x100000;
 constexpr std::uint64_t this_family_only = 0x200000;
 }  // namespace flag
 
@@ -45,7 +45,7 @@ Packing packing_of(std::uint64_t flags) {
 }
 
 char suffix_of(std::uint64_t flags) {
-  if ((flags & flag::this_arch_only) != 0) return 'a';
+  if ((flags & flag::flag_this_arch_only) != 0) return 'a';
   return (flags & flag::this_family_only) != 0 ? 'f' : '\0';
 }
 

@@ -8,7 +8,7 @@
 namespace warpmend {
 namespace {
 
-constexpr std::uint64_t header_size = 60;
+constexpr std::uint64_t member_header_size = 60;
 
 std::uint64_t decimal(std::string_view field) {
   const auto digits = trim(field);
@@ -44,15 +44,15 @@ std::vector<ArchiveMember> archive_members(std::string_view bytes) {
   std::vector<ArchiveMember> members;
   ByteReader long_names;
   for (std::uint64_t at = archive_signature.size(); at < file.size();) {
-    const auto header = file.part(at, header_size, "a member's header").bytes();
+    const auto header = file.part(at, member_header_size, "a member's header").bytes();
     if (!header.ends_with("`\n")) throw Malformed("damaged: a member's header is garbled");
     const auto name = trim(header.substr(0, 16));
     const bool is_index = name.starts_with('/') && !is_long_name(name);
     const auto stored = thin && !is_index ? 0 : decimal(header.substr(48, 10));
-    const auto content = file.part(at + header_size, stored, "a member");
+    const auto content = file.part(at + member_header_size, stored, "a member");
     if (name == "//") long_names = content;
     if (!is_index) members.push_back(named_member(name, content, long_names));
-    at = round_up(at + header_size + stored, 2);
+    at = round_up(at + member_header_size + stored, 2);
   }
   return members;
 }

@@ -20,11 +20,11 @@ constexpr std::uint64_t most_expansion = 100;
 constexpr std::uint64_t expansion_allowance = 256 * mebibyte;
 
 /// Lets minizip read from memory.
-struct Source {
+struct ZipSource {
   std::string_view bytes;
   std::uint64_t position = 0;
 
-  static Source& of(voidpf stream) { return *static_cast<Source*>(stream); }
+  static ZipSource& of(voidpf stream) { return *static_cast<ZipSource*>(stream); }
 
   zlib_filefunc64_def functions() {
     zlib_filefunc64_def table{};
@@ -142,7 +142,7 @@ Result<> visit_zip(std::string_view bytes, const Environment& environment, const
                    std::uint64_t& allowance) {
   // A ZIP that starts with its closing record has no members, and minizip takes it for a broken one.
   if (bytes.starts_with("PK\5\6")) return {};
-  Source source{bytes};
+  ZipSource source{bytes};
   auto functions = source.functions();
   const std::unique_ptr<void, decltype(&unzClose)> zip(unzOpen2_64("", &functions), unzClose);
   if (!zip) return fail("truncated or damaged: the ZIP's list of members is missing");

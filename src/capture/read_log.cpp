@@ -8,19 +8,19 @@ std::span<const EmbeddedFile> read_log_agent();
 
 namespace {
 
-constexpr std::string_view agent_name = ".libwarpmend-reads.so";
+constexpr std::string_view read_log_name = ".libwarpmend-reads.so";
 constexpr std::string_view list_name = ".reads";
 
 }  // namespace
 
 Result<> start_read_log(const Path& folder) {
-  return write_file(folder / agent_name, read_log_agent().front().content).and_then([&] {
+  return write_file(folder / read_log_name, read_log_agent().front().content).and_then([&] {
     return write_file(folder / list_name, "");
   });
 }
 
 void log_reads(Environment& environment, const Path& folder) {
-  environment.append("LD_PRELOAD", folder / agent_name, ':');
+  environment.append("LD_PRELOAD", folder / read_log_name, ':');
   environment.set("WARPMEND_READS", folder / list_name);
 }
 

@@ -22,12 +22,6 @@
 namespace warpmend {
 namespace {
 
-struct Document {
-  toml::table root;
-  std::string file_name;
-  std::optional<Error> complaint;
-};
-
 /// toml++ limits the depth of arrays but not of dotted keys, and would run out of stack.
 bool has_too_deep_a_key(std::string_view line) {
   constexpr int most_key_parts = 32;
@@ -47,6 +41,12 @@ std::vector<const toml::node*> elements_of(const toml::node* node) {
 }  // namespace
 
 struct DataTable::View {
+  struct Document {
+    toml::table root;
+    std::string file_name;
+    std::optional<Error> complaint;
+  };
+
   std::shared_ptr<Document> document;
   const toml::table* table;
 };
@@ -60,7 +60,8 @@ Result<DataTable> DataTable::parse(std::string_view text, std::string file_name)
     return fail(
         format("{}:{}: {}", file_name, parsed.error().source().begin.line, parsed.error().description()));
   }
-  auto document = std::make_shared<Document>(Document{std::move(parsed).table(), std::move(file_name), {}});
+  auto document =
+      std::make_shared<View::Document>(View::Document{std::move(parsed).table(), std::move(file_name), {}});
   return DataTable(std::make_shared<const View>(View{document, &document->root}));
 }
 

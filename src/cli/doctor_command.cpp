@@ -11,7 +11,7 @@
 namespace warpmend {
 namespace {
 
-Strings known_formats() { return {"text", "markdown", "json"}; }
+Strings doctor_formats() { return {"text", "markdown", "json"}; }
 
 struct DoctorOptions {
   Strings gpus;
@@ -36,7 +36,7 @@ ExitStatus status_of(const Checkup& checkup, bool quick) {
 }
 
 Result<ExitStatus> run_doctor(const DoctorOptions& options, const Environment& environment) {
-  const auto chosen = parse_format(options.format, options.json, known_formats());
+  const auto chosen = parse_format(options.format, options.json, doctor_formats());
   if (!chosen) return fail(chosen.error());
   const auto folders = data_folders(environment, current_folder());
   const auto catalog = Catalog::load(folders);
@@ -67,7 +67,7 @@ Subcommand doctor_command() {
       .options = {{"--quick", &options->quick, "Do not build and run a test program"},
                   gpu_option(options->gpus),
                   driver_option(options->driver),
-                  format_option(options->format, known_formats(),
+                  format_option(options->format, doctor_formats(),
                                 "text, markdown (for an issue) or json; the last two hold no private names"),
                   json_option(options->json)},
       .run = [options](const Environment& environment) { return run_doctor(*options, environment); }};

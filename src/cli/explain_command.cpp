@@ -16,7 +16,7 @@
 namespace warpmend {
 namespace {
 
-Strings known_formats() { return {"text", "markdown", "github", "json"}; }
+Strings explain_formats() { return {"text", "markdown", "github", "json"}; }
 
 struct ExplainOptions {
   std::string log;
@@ -87,7 +87,7 @@ ExitStatus status_of(const Diagnosis& diagnosis) {
 }
 
 Result<ExitStatus> explain(const ExplainOptions& options, const Environment& environment) {
-  const auto chosen = parse_format(options.format, options.json, known_formats());
+  const auto chosen = parse_format(options.format, options.json, explain_formats());
   if (!chosen) return fail(chosen.error());
   const auto folders = data_folders(environment, current_folder());
   const auto catalog = Catalog::load(folders);
@@ -121,7 +121,7 @@ Subcommand explain_command() {
        driver_option(options->driver),
        {"--machine", &options->machine,
         "The saved `warpmend doctor --json` of the machine that the log is from", "FILE"},
-       format_option(options->format, known_formats(),
+       format_option(options->format, explain_formats(),
                      "text, markdown (for an issue, without private names), github or json"),
        json_option(options->json)},
       [options](const Environment& environment) { return explain(*options, environment); }};

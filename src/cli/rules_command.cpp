@@ -14,7 +14,7 @@
 namespace warpmend {
 namespace {
 
-Strings known_formats() { return {"text", "markdown", "json"}; }
+Strings rules_formats() { return {"text", "markdown", "json"}; }
 
 struct RulesOptions {
   std::string id;
@@ -60,7 +60,7 @@ Result<ExitStatus> check_examples(const Rules& rules, const Diagnoser& diagnoser
 }
 
 Result<ExitStatus> show_rules(const RulesOptions& options, const Environment& environment) {
-  const auto chosen = parse_format(options.format, options.json, known_formats());
+  const auto chosen = parse_format(options.format, options.json, rules_formats());
   if (!chosen) return fail(chosen.error());
   const bool json = *chosen == "json";
   const auto folders = data_folders(environment, current_folder());
@@ -90,7 +90,7 @@ Subcommand rules_command() {
           "warpmend rules arch-removed",
           {{"id", &options->id, "A rule, or a cause to show all its rules", "ID"},
            {"--check", &options->check, "Run the rules' examples, those of your own rules included"},
-           format_option(options->format, known_formats(), "text, markdown or json"),
+           format_option(options->format, rules_formats(), "text, markdown or json"),
            json_option(options->json)},
           [options](const Environment& environment) { return show_rules(*options, environment); }};
 }

@@ -9,8 +9,6 @@
 namespace warpmend {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 /// Each `*` stands for any text.
 bool matches_wildcard(std::string_view wildcard, std::string_view name) {
   const auto first = wildcard.find('*');
@@ -20,7 +18,7 @@ bool matches_wildcard(std::string_view wildcard, std::string_view name) {
   name.remove_prefix(first);
   for (const auto& part : split(wildcard.substr(first, last - first), "*")) {
     const auto at = name.find(part);
-    if (at == npos) return false;
+    if (at == std::string_view::npos) return false;
     name.remove_prefix(at + part.size());
   }
   return name.ends_with(ending);
@@ -56,7 +54,7 @@ Result<> ApiTable::load(const Paths& data_folders) {
   }
   for (const auto& entry : entries_) {
     const std::string_view names = entry.names;
-    for (auto start = names.find_first_not_of(" \n"); start != npos;) {
+    for (auto start = names.find_first_not_of(" \n"); start != std::string_view::npos;) {
       const auto end = names.find_first_of(" \n", start);
       const auto name = names.substr(start, end - start);
       if (contains(name, "*")) {

@@ -9,7 +9,6 @@
 namespace warpmend {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
 constexpr std::string_view line_ends = "\n\r";
 
 /// How far a match may lie from its literal, and how much of a command line is read around "nvcc".
@@ -50,7 +49,7 @@ std::size_t newlines_in(std::string_view text) {
     for (std::size_t i = 0; i < block; ++i) sum = static_cast<unsigned char>(sum + (text[i] == '\n' ? 1 : 0));
     total += sum;
   }
-  for (auto at = text.find('\n'); at != npos; at = text.find('\n', at + 1)) ++total;
+  for (auto at = text.find('\n'); at != std::string_view::npos; at = text.find('\n', at + 1)) ++total;
   return total;
 }
 
@@ -245,7 +244,7 @@ void EventScanner::find_command_before(std::size_t at) {
   if (at <= earliest || kept_bytes_ > most_kept_bytes) return;
   searched_for_command_ = at;
   std::string_view rest(text_.data() + earliest, at - earliest);
-  for (auto found = rest.rfind("nvcc"); found != npos; found = rest.rfind("nvcc")) {
+  for (auto found = rest.rfind("nvcc"); found != std::string_view::npos; found = rest.rfind("nvcc")) {
     const auto span = line_around(earliest + found, command_reach);
     const std::string_view line(text_.data() + span.start, span.end - span.start);
     if (is_cuda_command(line)) {

@@ -13,7 +13,6 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr auto npos = std::string_view::npos;
 constexpr std::size_t block_size = std::size_t{256} << 10U;
 
 /// How many bytes at a marker to drop, and what to put in their place. No bytes means no change.
@@ -28,7 +27,8 @@ struct Edit {
 template <char Marker, Edit (*EditAt)(std::string_view text, std::size_t at)>
 bool rewrite(std::string_view text, std::string& out) {
   std::size_t done = 0;
-  for (auto at = text.find(Marker); at != npos; at = text.find(Marker, std::max(done, at + 1))) {
+  for (auto at = text.find(Marker); at != std::string_view::npos;
+       at = text.find(Marker, std::max(done, at + 1))) {
     const Edit edit = EditAt(text, at);
     if (edit.size == 0) continue;
     out.append(text.substr(done, at - done - std::min(edit.earlier, at - done))).append(edit.replacement);
@@ -52,7 +52,7 @@ Edit terminal_code(std::string_view text, std::size_t at) {
   if (rest.starts_with(']')) {
     // A link or a title, ended by a bell or by ESC and a backslash.
     const auto end = rest.find_first_of("\a\x1b\n");
-    if (end != npos && rest[end] != '\n')
+    if (end != std::string_view::npos && rest[end] != '\n')
       return {std::min(end + (rest[end] == '\a' ? 2 : 3), rest.size() + 1)};
   }
   return {rest.starts_with("(B") ? 3U : 1U};
@@ -140,7 +140,7 @@ bool is_in_windows_path(std::string_view text, std::size_t at) {
   const auto earlier = text.substr(at - std::min<std::size_t>(at, 200), std::min<std::size_t>(at, 200));
   const auto word = earlier.substr(earlier.find_last_of(" \n\r\"'") + 1);
   if (word.ends_with('\\') || (word.size() == 2 && word.ends_with(':'))) return true;
-  for (auto slash = word.find('\\'); slash != npos; slash = word.find('\\', slash + 1)) {
+  for (auto slash = word.find('\\'); slash != std::string_view::npos; slash = word.find('\\', slash + 1)) {
     if (!contains("nrt", word.substr(slash + 1, 1)) || word.substr(0, slash).ends_with(':')) return true;
   }
   const auto rest = text.substr(at + 1, 200);
@@ -150,7 +150,7 @@ bool is_in_windows_path(std::string_view text, std::size_t at) {
   const bool is_relative_path =
       file_of_folders.matches_whole(name) && !word.ends_with('.') && word.size() < 40;
   return is_relative_path || word.ends_with("bin") || word == "." || word == ".." ||
-         (slash != npos && !contains("nrt\"'", rest.substr(slash + 1, 1)));
+         (slash != std::string_view::npos && !contains("nrt\"'", rest.substr(slash + 1, 1)));
 }
 
 /// The escapes of a log that was printed inside a string, as Python's exceptions and JSON do, or in Markdown.
@@ -185,12 +185,13 @@ bool old_mac_lines(std::string_view text, std::string& out) {
 
 /// Spaces at the end of every line are not the log's, and would hide where a console broke it.
 bool common_padding(std::string_view text, std::string& out) {
-  auto padding = npos;
-  for (auto end = text.find('\n'); end != npos && padding > 0; end = text.find('\n', end + 1)) {
+  auto padding = std::string_view::npos;
+  for (auto end = text.find('\n'); end != std::string_view::npos && padding > 0;
+       end = text.find('\n', end + 1)) {
     const auto last = text.substr(0, end).find_last_not_of(" \t");
-    if (last != npos && text[last] != '\n') padding = std::min(padding, end - last - 1);
+    if (last != std::string_view::npos && text[last] != '\n') padding = std::min(padding, end - last - 1);
   }
-  if (padding == 0 || padding == npos) return false;
+  if (padding == 0 || padding == std::string_view::npos) return false;
   for (const auto line : lines_of(text)) {
     const auto content = line.find_last_not_of(" \t") + 1;
     out.append(line.substr(0, std::max(content, line.size() - std::min(padding, line.size()))))

@@ -13,7 +13,6 @@
 namespace warpmend {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
 constexpr std::size_t narrowest_console = 40;
 constexpr std::size_t widest_console = 320;
 /// Widths so usual that one full line is evidence enough.
@@ -172,13 +171,13 @@ bool join_filled_lines(std::string_view text, std::string& out) {
 
 bool join_cmake_messages(std::string_view text, std::string& out) {
   bool joined = false;
-  for (auto at = text.find("CMake "); at != npos;) {
+  for (auto at = text.find("CMake "); at != std::string_view::npos;) {
     const auto heading = text.substr(at + 6);
     const bool is_warning = heading.starts_with("Warning") || heading.starts_with("Deprecation");
-    const auto end =
-        is_warning || heading.starts_with("Error") ? text.substr(0, at + 1024).find('\n', at) : npos;
+    const auto end = is_warning || heading.starts_with("Error") ? text.substr(0, at + 1024).find('\n', at)
+                                                                : std::string_view::npos;
     const auto earlier = text.substr(at - std::min<std::size_t>(at, 100), std::min<std::size_t>(at, 100));
-    if (end == npos || !trim(text.substr(at, end - at)).ends_with(':')) {
+    if (end == std::string_view::npos || !trim(text.substr(at, end - at)).ends_with(':')) {
       at = text.find("CMake ", at + 1);
       continue;
     }
@@ -198,13 +197,13 @@ std::size_t size_of_whole_messages(std::string_view block) {
   const auto tail = block.substr(tail_start);
   const auto heading = std::min(tail.rfind("CMake Error"), tail.rfind("CMake Warning"));
   auto last = tail.rfind('\n', heading);
-  if (last == npos) last = tail.find_last_of("\r ");
-  if (last == npos) return block.size();
+  if (last == std::string_view::npos) last = tail.find_last_of("\r ");
+  if (last == std::string_view::npos) return block.size();
   // A short line was not broken by a console.
   for (auto end = last; end > 0;) {
     const auto previous = tail.rfind('\n', end - 1);
-    if (previous == npos) break;
-    if (end - previous < narrowest_console && heading == npos) return tail_start + end + 1;
+    if (previous == std::string_view::npos) break;
+    if (end - previous < narrowest_console && heading == std::string_view::npos) return tail_start + end + 1;
     end = previous;
   }
   return tail_start + last + 1;

@@ -13,7 +13,6 @@
 namespace warpmend {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
 constexpr std::size_t longest_value = 300;
 constexpr auto filters =
     std::to_array<std::string_view>({"sm", "digits", "dotted", "major", "lower", "decimal", "if"});
@@ -28,14 +27,15 @@ struct Placeholder {
 std::optional<Placeholder> placeholder_at(std::string_view text) {
   if (!text.starts_with('{')) return std::nullopt;
   const auto end = text.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_:", 1);
-  if (end == npos || end == 1 || text[end] != '}') return std::nullopt;
+  if (end == std::string_view::npos || end == 1 || text[end] != '}') return std::nullopt;
   const auto inside = text.substr(1, end - 1);
   const auto colon = inside.find(':');
-  return Placeholder{inside.substr(0, colon), colon == npos ? "" : inside.substr(colon + 1), end + 1};
+  return Placeholder{inside.substr(0, colon), colon == std::string_view::npos ? "" : inside.substr(colon + 1),
+                     end + 1};
 }
 
 bool has_placeholder(std::string_view text) {
-  for (auto at = text.find('{'); at != npos; at = text.find('{', at + 1)) {
+  for (auto at = text.find('{'); at != std::string_view::npos; at = text.find('{', at + 1)) {
     if (placeholder_at(text.substr(at))) return true;
   }
   return false;
@@ -83,8 +83,8 @@ std::string fill_optional(std::string_view alternatives, const Lookup& lookup, c
 std::optional<std::string> fill(std::string_view text, const Lookup& lookup, const Escape& escape) {
   std::string result;
   while (!text.empty()) {
-    const auto close = text.starts_with('[') ? text.find(']') : npos;
-    if (close != npos && has_placeholder(text.substr(0, close))) {
+    const auto close = text.starts_with('[') ? text.find(']') : std::string_view::npos;
+    if (close != std::string_view::npos && has_placeholder(text.substr(0, close))) {
       result += fill_optional(text.substr(1, close - 1), lookup, escape);
       text.remove_prefix(close + 1);
       continue;
@@ -102,11 +102,12 @@ std::optional<std::string> fill(std::string_view text, const Lookup& lookup, con
 
 std::string filtered_value(std::string_view name, const Lookup& lookup) {
   const auto colon = name.find(':');
-  return colon == npos ? lookup(name) : filtered(lookup(name.substr(0, colon)), name.substr(colon + 1));
+  return colon == std::string_view::npos ? lookup(name)
+                                         : filtered(lookup(name.substr(0, colon)), name.substr(colon + 1));
 }
 
 Result<> check_wording(std::string_view wording) {
-  for (auto at = wording.find('{'); at != npos; at = wording.find('{', at + 1)) {
+  for (auto at = wording.find('{'); at != std::string_view::npos; at = wording.find('{', at + 1)) {
     const auto placeholder = placeholder_at(wording.substr(at));
     if (placeholder && !placeholder->filter.empty() && !has(filters, placeholder->filter)) {
       return fail(format("unknown filter `{}`; known are {}", placeholder->filter,
@@ -125,7 +126,8 @@ std::string in_general(std::string_view wording) {
   const auto required = optional_part.replace(wording, [](const Match& match) {
     // Among alternatives, the last is the one for when least is known.
     const auto bar = match[0].rfind('|');
-    return bar == npos ? "" : std::string(match[0].substr(bar + 1, match[0].size() - bar - 2));
+    return bar == std::string_view::npos ? ""
+                                         : std::string(match[0].substr(bar + 1, match[0].size() - bar - 2));
   });
   static const Pattern placeholder(R"(\{([a-z0-9_]+)(:[a-z]+)?\})");
   return placeholder.replace(required,

@@ -13,7 +13,7 @@ namespace warpmend {
 namespace {
 
 constexpr std::size_t most_spikes = 200'000'000;
-constexpr std::size_t most_columns = 64;
+constexpr std::size_t most_spike_columns = 64;
 
 /// Collects the rows of a file. `unit` names a row in errors: "line".
 class SpikeCollector {
@@ -69,7 +69,7 @@ class SpikeCollector {
   }
 
   void add_further_value(const ValueToken& token) {
-    if (token.column >= most_columns) refuse(format("a spike has over {} columns", most_columns));
+    if (token.column >= most_spike_columns) refuse(format("a spike has over {} columns", most_spike_columns));
     const double value = token.number.value;
     if (std::isnan(value) && !allows_nan_)
       refuse(format("column {} is NaN. If that is meant, pass --nan-equal", token.column + 1));
@@ -188,7 +188,7 @@ SpikeList spikes_of_array(const ResultFile& file, const CompareOptions& options)
   auto reader = file.as_array();
   const auto shape = reader.shape().value_or(ArrayShape{0, columns.named});
   if (!reader.holds_numbers() || reader.is_complex() || shape.size() != 2 ||
-      shape[1] <= std::max(columns.time, columns.cell) || shape[1] > most_columns) {
+      shape[1] <= std::max(columns.time, columns.cell) || shape[1] > most_spike_columns) {
     throw Malformed(format("cannot read {}: spikes need numbers in the shape (spikes, 2)", file.name));
   }
   reader.read_by_rows();

@@ -9,11 +9,12 @@
 namespace warpmend {
 namespace {
 
-Definitions definitions_in(Recipe& recipe) { return {recipe.line(), is_meson_setup}; }
+Definitions meson_definitions_in(Recipe& recipe) { return {recipe.line(), is_meson_setup}; }
 
 Route adding_cuda_arguments(const Strings& flags) {
   return [=](Recipe& recipe) {
-    return !flags.empty() && definitions_in(recipe).append("cuda_args", flags, recipe.variable("CUFLAGS"));
+    return !flags.empty() &&
+           meson_definitions_in(recipe).append("cuda_args", flags, recipe.variable("CUFLAGS"));
   };
 }
 
@@ -28,7 +29,7 @@ void MesonAdapter::add_configure_step(Recipe& recipe) const {
     recipe.line().add_first_step(
         {"meson", "setup", relative(project().build_folder), relative(project().source_folder)});
   }
-  auto definitions = definitions_in(recipe);
+  auto definitions = meson_definitions_in(recipe);
   for (const auto& match : option.find_all(recorded.substr(0, recorded.find("[properties]")))) {
     const std::string name(match[1]);
     if (!definitions.get(name) && !contains(recipe.line().text(), "--" + name))
@@ -38,7 +39,7 @@ void MesonAdapter::add_configure_step(Recipe& recipe) const {
 
 std::string MesonAdapter::switch_value(const Recipe& recipe, const Switch& which) const {
   auto copy = recipe;
-  return definitions_in(copy).get(which.name).value_or(which.value);
+  return meson_definitions_in(copy).get(which.name).value_or(which.value);
 }
 
 std::string MesonAdapter::stale_state_advice(std::string_view added, bool /*compiled_before*/) const {
@@ -55,7 +56,8 @@ Routes MesonAdapter::routes_for(const Retarget& change) const {
 
 Routes MesonAdapter::routes_for(const SetStandard& change) const {
   const Route by_option = [=](Recipe& recipe) {
-    return definitions_in(recipe).set(change.in_cuda ? "cuda_std" : "cpp_std", format("c++{}", change.year));
+    return meson_definitions_in(recipe).set(change.in_cuda ? "cuda_std" : "cpp_std",
+                                            format("c++{}", change.year));
   };
   return Routes{by_option} + Adapter::routes_for(change);
 }
@@ -65,7 +67,7 @@ Routes MesonAdapter::routes_for(const AddNvccFlags& change) const {
 }
 
 Routes MesonAdapter::routes_for(const SetSwitch& change) const {
-  return {[=](Recipe& recipe) { return definitions_in(recipe).set(change.name, change.value); }};
+  return {[=](Recipe& recipe) { return meson_definitions_in(recipe).set(change.name, change.value); }};
 }
 
 }  // namespace warpmend

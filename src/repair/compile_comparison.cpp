@@ -12,7 +12,8 @@ namespace warpmend {
 namespace {
 
 constexpr std::string_view targets = "(?:-arch|-code|-gencode|--offload-arch)=.*|-Wno-deprecated-gpu-targets";
-constexpr std::string_view places = "(?:-[ILl]|-isystem|--sysroot|--cuda-path|-Xlinker=|-Wl,).*|-pthread";
+constexpr std::string_view place_options =
+    "(?:-[ILl]|-isystem|--sysroot|--cuda-path|-Xlinker=|-Wl,).*|-pthread";
 constexpr std::string_view standards = "-std=.*";
 
 /// One spelling of each option, without those that differ from run to run or only say where results go.
@@ -56,15 +57,15 @@ struct StatedChanges {
     may_add = changes_targets = true;
   }
   void operator()(const UseToolkit& /*change*/) {
-    allow({targets, places, standards, "-ccbin=.*"});
+    allow({targets, place_options, standards, "-ccbin=.*"});
     may_add = changes_targets = true;
   }
   void operator()(const UseHostCompiler& /*change*/) {
-    allow({places, standards, "-ccbin=.*"});
+    allow({place_options, standards, "-ccbin=.*"});
     may_add = true;
   }
   void operator()(const UseLibrary& /*change*/) {
-    allow({places});
+    allow({place_options});
     may_add = true;
   }
   void operator()(const AddIncludes& /*change*/) { allow({"-include=.*"}); }
@@ -74,7 +75,9 @@ struct StatedChanges {
     allow_flags({change.flag});
     allow_flags(change.replacement);
   }
-  void operator()(const LinkDeviceCode& /*change*/) { allow({"-rdc=true|-dc|-dlink", places, targets}); }
+  void operator()(const LinkDeviceCode& /*change*/) {
+    allow({"-rdc=true|-dc|-dlink", place_options, targets});
+  }
   void operator()(const SetRunPath& /*change*/) { allow({"(?:-Xlinker=|-Wl,)-rpath.*"}); }
   void operator()(const SetSwitch& /*change*/) { flips_a_switch = true; }
   void operator()(const LimitJobs& /*change*/) {}

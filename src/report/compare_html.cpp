@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::size_t most_plotted_parts = 20;
 constexpr std::size_t most_listed_parts = 1000;
-constexpr std::size_t most_findings = 40;
+constexpr std::size_t most_findings_on_page = 40;
 
 Markup profile_plot(const NumberStatistics& numbers) {
   PlotAxis errors{"absolute error", HUGE_VAL, -HUGE_VAL, true};
@@ -107,7 +107,7 @@ std::string comparison_html(const Comparison& comparison) {
   if (const auto aside = set_aside_in_words(comparison); !aside.empty())
     facts.emplace_back("Set aside", aside);
   auto body = Markup::element("h1", Markup::text("warpmend compare ") + verdict_badge(comparison.agreement)) +
-              html_facts(facts) + html_findings(first_findings(comparison, most_findings));
+              html_facts(facts) + html_findings(first_findings(comparison, most_findings_on_page));
   auto parts = unequal_parts(comparison);
   if (comparison.parts.size() == 1) {
     parts = {comparison.parts.data()};

@@ -14,7 +14,7 @@ Json counts_json(const ImageCounts& counts) {
 
 std::string target_of(const DeviceCode& code) { return code.is_ptx ? code.arch.compute() : code.arch.sm(); }
 
-Json gpu_json(const GpuVerdict& gpu) {
+Json gpu_verdict_json(const GpuVerdict& gpu) {
   return {{"gpu", gpu.gpu.sm()},
           {"verdict", id_of(gpu.verdict)},
           {"least_driver", version_json(gpu.least_driver)},
@@ -67,7 +67,7 @@ Json file_json(const FileReport& file) {
   json["toolkit"] = version_json(file.toolkit);
   json["ptx_version"] = version_json(file.ptx_version);
   if (file.verdict) json["verdict"] = id_of(*file.verdict);
-  json["gpus"] = mapped(file.gpus, gpu_json);
+  json["gpus"] = mapped(file.gpus, gpu_verdict_json);
   if (file.kernels) json["kernels"] = mapped(*file.kernels, kernel_json);
   if (file.dependencies) json["dependencies"] = mapped(*file.dependencies, dependency_json);
   if (file.lint) json["lint"] = lint_json(*file.lint);

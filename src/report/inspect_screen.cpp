@@ -11,7 +11,7 @@ namespace {
 
 /// More files than this are shown as a table.
 constexpr std::size_t most_in_full = 3;
-constexpr std::size_t most_findings = 20;
+constexpr std::size_t most_findings_shown = 20;
 
 Tone tone_of(RunVerdict verdict) {
   return std::array{Tone::faint, Tone::good, Tone::good, Tone::caution, Tone::bad}.at(
@@ -218,7 +218,7 @@ class InspectionScreen {
       const bool repeats = files_.size() > most_in_full && finding.kernel.empty() &&
                            std::ranges::count(shown, finding.rule, &Finding::rule) >=
                                (finding.severity == Severity::note ? 1 : 2);
-      if (!repeats && shown.size() < most_findings) shown.push_back(finding);
+      if (!repeats && shown.size() < most_findings_shown) shown.push_back(finding);
     }
     if (shown.empty()) return;
     add_findings(screen_.blank(), shown);

@@ -9,7 +9,7 @@
 namespace warpmend {
 namespace {
 
-constexpr double width = 1000;
+constexpr double plot_width = 1000;
 constexpr double left = 84;
 constexpr double right = 24;
 constexpr double top = 10;
@@ -57,7 +57,7 @@ Plot::Plot(PlotAxis across, PlotAxis up, double height)
     : across_(with_room(std::move(across))), up_(with_room(std::move(up))), height_(height) {}
 
 double Plot::pixels_across(double span) const {
-  return span / (across_.high - across_.low) * (width - left - right);
+  return span / (across_.high - across_.low) * (plot_width - left - right);
 }
 double Plot::x_of(double value) const { return left + pixels_across(value - across_.low); }
 
@@ -73,15 +73,15 @@ void Plot::stroke(double x, double low, double high, Tone tone, double least) {
 
 Markup Plot::axes() const {
   const double floor = height_ - bottom;
-  auto grid = format("M{} {}H{}", left, floor, width - right);
-  auto labels = label_at((left + width - right) / 2, height_ - 4, "middle", across_.title) +
+  auto grid = format("M{} {}H{}", left, floor, plot_width - right);
+  auto labels = label_at((left + plot_width - right) / 2, height_ - 4, "middle", across_.title) +
                 label_at(12, (top + floor) / 2, "middle", up_.title, -90);
   for (const double tick : ticks_of(across_, 12)) {
     grid += format("M{:.1f} {}v5", x_of(tick), floor);
     labels += label_at(x_of(tick), floor + 18, "middle", label_of(across_, tick));
   }
   for (const double tick : ticks_of(up_, 7)) {
-    grid += format("M{} {:.1f}H{}", left, y_of(tick), width - right);
+    grid += format("M{} {:.1f}H{}", left, y_of(tick), plot_width - right);
     labels += label_at(left - 6, y_of(tick) + 4, "end", label_of(up_, tick));
   }
   return Markup::element("path", {{"class", "grid"}, {"d", grid}}, {}) + labels;
@@ -97,7 +97,7 @@ Markup Plot::figure(std::string_view caption, const std::vector<Series>& series)
     if (!name.empty()) legend += html_badge(name, tone);
   }
   const auto svg = Markup::element("svg",
-                                   {{"viewBox", format("0 0 {} {}", width, height_)},
+                                   {{"viewBox", format("0 0 {} {}", plot_width, height_)},
                                     {"role", "img"},
                                     {"aria-label", std::string(caption)}},
                                    drawing);

@@ -9,8 +9,8 @@
 namespace warpmend {
 namespace {
 
-constexpr std::size_t largest_report = 4 * mebibyte;
-constexpr std::size_t most_findings = 20;
+constexpr std::size_t largest_machine_report = 4 * mebibyte;
+constexpr std::size_t most_saved_findings = 20;
 
 /// Empty when it is absent or null. Throws when it is of another type.
 std::string text_at(const Json& json, const std::string& pointer) {
@@ -41,7 +41,7 @@ std::vector<Finding> findings_in(const Json& report) {
   std::vector<Finding> findings;
   for (const auto& saved : report.at("findings")) {
     const auto cause = cause_from_id(text_at(saved, "/cause"));
-    if (!cause || text_at(saved, "/severity") == "note" || findings.size() == most_findings) continue;
+    if (!cause || text_at(saved, "/severity") == "note" || findings.size() == most_saved_findings) continue;
     findings.push_back(
         {.cause = *cause,
          .severity = Severity::note,
@@ -68,7 +68,7 @@ Result<SavedMachine> parse_saved_machine(std::string_view text) {
 }
 
 Result<SavedMachine> read_saved_machine(const Path& path) {
-  return read_saved_report(path, largest_report, parse_saved_machine);
+  return read_saved_report(path, largest_machine_report, parse_saved_machine);
 }
 
 void add_saved_findings(Diagnosis& diagnosis, const SavedMachine& machine) {
