@@ -6,19 +6,23 @@ It takes every third of the broken projects in tests/projects, in name order; wi
 import json
 import math
 import os
+import re
 import statistics
+import subprocess
 import sys
 import tempfile
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from measure import ROOT, TOOLCHAINS, WARPMEND, Figures, timed, watched_peak_megabytes
+from measure import ROOT, TIME_LIMIT, TOOLCHAINS, WARPMEND, Figures, timed, watched_peak_megabytes
 
 sys.path.append(str(ROOT / "tests"))
 from broken_project import CASES, BrokenProject
 
 CAPTURE_ROUNDS = 10
 CAPTURE_FILES = 6
+LARGE_PROJECT_FILES = 50_000
 
 
 def fix_ratio(file: Path, base: Path) -> float | None:
@@ -80,6 +84,24 @@ def own_peak_megabytes(folder: Path, env: dict[str, str]) -> float:
     return watched_peak_megabytes(command, folder, env)[0]
 
 
+def seconds_to_first_trial(folder: Path, env: dict[str, str]) -> tuple[float, float, str]:
+    """From warpmend's start to its first whole build, less the user's own build; a plain copy; the sandbox."""
+    project = folder / "project"
+    for index in range(LARGE_PROJECT_FILES):
+        source = project / f"part{index // 100}/file{index}.cpp"
+        source.parent.mkdir(parents=True, exist_ok=True)
+        source.write_text(f"int value{index};\n")
+    (project / "main.cpp").write_text("int main() { return uint8_t(0); }\n")
+    (project / "build.sh").write_text("date +at=%s.%N; g++ main.cpp; status=$?; date +at=%s.%N; exit $status\n")
+    subprocess.run("git init -q && git add .", shell=True, cwd=project, check=True, timeout=TIME_LIMIT)
+    command = [str(WARPMEND), "fix", "-v", "--json", "--gpu", "sm_80", "--", "sh", "build.sh"]
+    start = time.time()
+    run = subprocess.run(command, cwd=project, env=env, check=True, capture_output=True, timeout=TIME_LIMIT)
+    own_start, own_end, trial_start = map(float, re.findall(rb"(?m)^at=([\d.]+)", run.stderr)[:3])
+    copying = timed(["cp", "-a", project, folder / "copy"]).seconds
+    return trial_start - start - (own_end - own_start), copying, json.loads(run.stdout)["sandbox"]
+
+
 def main() -> int:
     if not (TOOLCHAINS / "cuda-12.4").exists():
         print("Skipped: needs the toolchains that scripts/install-toolchains gets from conda-forge")
@@ -87,7 +109,7 @@ def main() -> int:
     cases = CASES if "--all" in sys.argv else CASES[::3]
     figures = Figures()
     with tempfile.TemporaryDirectory() as name:
-        folders = (Path(tempfile.mkdtemp(dir=name)) for _ in range(len(CASES) + 2))
+        folders = (Path(tempfile.mkdtemp(dir=name)) for _ in range(len(CASES) + 3))
         ratios = [ratio for file in cases if (ratio := fix_ratio(file, next(folders)))]
         median = statistics.median(ratios)
         figures.add(
@@ -108,6 +130,13 @@ def main() -> int:
         )
         peak = own_peak_megabytes(next(folders), env)
         figures.add("warpmend's own peak memory", f"{peak:.0f} MB", "under 100 MB", peak < 100)
+        waiting, copying, sandbox = seconds_to_first_trial(next(folders), env)
+        figures.add(
+            f"Time to the first trial in a project of {LARGE_PROJECT_FILES:,} files, sandbox {sandbox}",
+            f"{waiting:.2f} s, {waiting / copying:.2f} of a copy's",
+            "under 2 s with an overlay",
+            waiting < 2 or sandbox != "overlay",
+        )
     return figures.status
 
 

@@ -22,7 +22,7 @@ namespace {
 struct ValidateArguments {
   Strings toolchains, only, gpus, suites, merge;
   std::string build_only, run_only, baseline, junit, html;
-  std::string jobs, runs, time_limit;
+  std::string jobs, runs, time_limit, sandbox;
   bool list = false;
   bool verbose = false;
   bool json = false;
@@ -60,12 +60,15 @@ Result<ValidateRequest> request_from(const ValidateArguments& given, const Catal
   };
   const auto gpus = parse_gpus(given.gpus, catalog);
   if (!gpus) return fail(gpus.error());
+  const auto sandbox = parse_sandbox(given.sandbox);
+  if (!sandbox) return fail(sandbox.error());
   ValidateRequest request{.only = split(join(given.only, ","), ","),
                           .gpus = *gpus,
                           .suite_folders = suite_folders(given, data),
                           .data_folders = data,
                           .build_only = absolute(given.build_only),
-                          .run_only = absolute(given.run_only)};
+                          .run_only = absolute(given.run_only),
+                          .sandbox = *sandbox};
   for (const auto& text : given.toolchains) {
     const auto spec = ToolchainSpec::parse(text);
     if (!spec) return fail(spec.error());
@@ -187,6 +190,7 @@ Subcommand validate_command() {
                   {"-j,--jobs", &given->jobs, "Builds and runs at once (default: the cores)", "N"},
                   {"--junit", &given->junit, "Also write JUnit XML", "FILE"},
                   {"--html", &given->html, "Also write a page", "FILE"},
+                  sandbox_option(given->sandbox),
                   verbose_option(given->verbose),
                   json_option(given->json)},
       .run = [given](const Environment& environment) { return run_validate(*given, environment); }};

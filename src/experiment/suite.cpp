@@ -100,6 +100,15 @@ Result<Suite> Suite::load(const Paths& folders, const Strings& only) {
   return suite;
 }
 
+bool is_built_in_suite(const Path& folder) {
+  const auto files = read_suite_folder(folder);
+  return files && std::ranges::all_of(*files, [](const auto& file) {
+           return std::ranges::any_of(built_in_suite(), [&](const EmbeddedFile& own) {
+             return own.name == file.first && own.content == file.second;
+           });
+         });
+}
+
 Result<> write_files(const SourceFiles& files, const Path& folder) {
   for (const auto& file : files) {
     const auto path = folder / file.first;

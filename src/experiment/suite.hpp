@@ -33,6 +33,10 @@ struct Suite {
   Result<> write_to(const Path& folder) const;
 };
 
+/// Whether what `Suite::write_to` wrote holds only built-in files. Those tests write nothing but their
+/// results.
+bool is_built_in_suite(const Path& folder);
+
 Result<> write_files(const SourceFiles& files, const Path& folder);
 
 }  // namespace warpmend

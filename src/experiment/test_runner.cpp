@@ -7,6 +7,7 @@
 #include "base/scratch.hpp"
 #include "experiment/build_failure.hpp"
 #include "experiment/result_contents.hpp"
+#include "sandbox/sandbox.hpp"
 
 namespace warpmend {
 namespace {
@@ -125,7 +126,22 @@ class TestRun {
     if (!command.environment.has("CUDA_DEVICE_MAX_CONNECTIONS"))
       command.environment.set("CUDA_DEVICE_MAX_CONNECTIONS", "1");
     for (const auto& setting : trial.settings) command.environment.set_entry(setting);
-    return run(command);
+    return context_.sandbox && context_.sandbox != SandboxKind::none ? run_confined(command) : run(command);
+  }
+
+  /// Only what the program writes into its own folder lasts.
+  Result<Finished> run_confined(const Command& command) const {
+    const auto place = Scratch::create_in(context_.scratch);
+    if (!place) return fail(place.error());
+    const auto sandbox = Sandbox::create({.kind = *context_.sandbox,
+                                          .place = place->path(),
+                                          .shared = {command.folder},
+                                          .environment = context_.environment});
+    if (!sandbox) return fail(sandbox.error());
+    auto finished = run((*sandbox)->confined(command));
+    if (!finished || finished->succeeded()) return finished;
+    const auto obstacle = (*sandbox)->refusal() + (*sandbox)->limit_in(finished->output);
+    return obstacle.empty() ? finished : fail(obstacle);
   }
 
   TestOutcome run_once(const VariantTrial& trial, Finished& finished) {

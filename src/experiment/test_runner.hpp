@@ -7,6 +7,7 @@
 #include "base/progress.hpp"
 #include "experiment/built_suite.hpp"
 #include "machine/driver.hpp"
+#include "sandbox/sandbox_kind.hpp"
 
 namespace warpmend {
 
@@ -18,6 +19,8 @@ struct RunContext {
   Seconds time_limit;
   Path scratch;
   Progress& progress;
+  /// Nothing while all the programs are warpmend's own.
+  std::optional<SandboxKind> sandbox;
 };
 
 /// Builds a variant that is wanted only after a failure. Empty where no compiler is at hand.

@@ -11,6 +11,7 @@
 #include "base/scratch.hpp"
 #include "experiment/suite_builder.hpp"
 #include "experiment/test_runner.hpp"
+#include "sandbox/sandbox_choice.hpp"
 
 namespace warpmend {
 namespace {
@@ -49,7 +50,7 @@ using Builders = std::deque<std::optional<SuiteBuilder>>;
 
 Validation run_suites(const std::vector<BuiltSuite>& suites, const Builders& builders,
                       const RunContext& context, unsigned jobs) {
-  Validation validation{.toolchains = mapped(suites, &BuiltSuite::toolchain)};
+  Validation validation{.toolchains = mapped(suites, &BuiltSuite::toolchain), .sandbox = context.sandbox};
   for (auto& toolchain : validation.toolchains) {
     if (!context.driver || context.driver->gpus.empty()) break;
     toolchain.gpu = context.driver->gpus.front().name;
@@ -111,6 +112,18 @@ Result<Path> fresh_folder(const Path& parent, const std::string& toolchain) {
   return folder;
 }
 
+Result<RunContext> with_sandbox(RunContext running, const std::vector<BuiltSuite>& suites,
+                                std::optional<SandboxKind> wanted) {
+  const auto is_ours = [](const BuiltSuite& suite) {
+    return suite.folder.empty() || is_built_in_suite(suite.folder / "suite");
+  };
+  if (!running.driver || std::ranges::all_of(suites, is_ours)) return running;
+  return SandboxChoice::find({wanted}, running.environment, running.progress).map([&](const auto& choice) {
+    running.sandbox = choice->kind();
+    return running;
+  });
+}
+
 Result<Validation> build_and_run(const ValidateRequest& request, const Catalog& catalog,
                                  const RunContext& running) {
   const auto& environment = running.environment;
@@ -156,13 +169,15 @@ Result<Validation> build_and_run(const ValidateRequest& request, const Catalog& 
     if (!built) return fail(built.error());
     suites.push_back(std::move(*built));
   }
+  const auto confined = with_sandbox(running, suites, request.sandbox);
+  if (!confined) return fail(confined.error());
   build_suites(suites, builders, is_kept, request.jobs);
   if (interrupted()) return fail("interrupted");
   for (const auto& built : suites) {
     if (!is_kept || built.folder.empty()) continue;
     if (const auto saved = built.save(); !saved) return fail(saved.error());
   }
-  return run_suites(suites, builders, running, request.jobs);
+  return run_suites(suites, builders, *confined, request.jobs);
 }
 
 Result<Validation> run_built(const ValidateRequest& request, const RunContext& running) {
@@ -187,9 +202,9 @@ Result<Validation> run_built(const ValidateRequest& request, const RunContext& r
       return !is_selected(request.only, test.manifest.group, test.manifest.name);
     });
   }
-  return check_selection(request.only, tests).map([&] {
-    return run_suites(*suites, {}, running, request.jobs);
-  });
+  return check_selection(request.only, tests)
+      .and_then([&] { return with_sandbox(running, *suites, request.sandbox); })
+      .map([&](const RunContext& confined) { return run_suites(*suites, {}, confined, request.jobs); });
 }
 
 }  // namespace

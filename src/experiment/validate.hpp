@@ -22,6 +22,8 @@ struct ValidateRequest {
   unsigned jobs = 1;
   int runs = 2;
   Seconds time_limit{60};
+  /// For a site's own tests; nothing for the best that works here.
+  std::optional<SandboxKind> sandbox;
 };
 
 /// Builds the suite, runs it, or both. The result lacks what `conclude` adds.

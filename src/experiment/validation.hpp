@@ -10,6 +10,7 @@
 #include "catalog/finding.hpp"
 #include "catalog/known_faults.hpp"
 #include "experiment/test_manifest.hpp"
+#include "sandbox/sandbox_kind.hpp"
 
 namespace warpmend {
 
@@ -123,6 +124,8 @@ struct Validation {
   /// Those that the results name.
   std::vector<CompilerBug> bugs;
   std::vector<Finding> findings;
+  /// Set when a site's own tests ran.
+  std::optional<SandboxKind> sandbox;
 
   const TestResult* result(std::string_view toolchain, std::string_view test) const;
   const CompilerBug* bug(std::string_view id) const;

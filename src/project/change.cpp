@@ -19,4 +19,6 @@ Archs Retarget::archs() const {
   return all;
 }
 
+std::string SetRunPath::path() const { return join({folders.begin(), folders.end()}, ":"); }
+
 }  // namespace warpmend

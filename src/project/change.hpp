@@ -91,9 +91,14 @@ struct UseLibrary {
 /// Writes into what is linked where the loader finds its libraries.
 struct SetRunPath {
   Paths folders;
+  /// As -l takes them.
+  Strings link_names;
   bool linked_by_nvcc = false;
   /// The link sets one already, and then the linker ignores LD_RUN_PATH.
   bool has_run_path = false;
+
+  /// With colons between the folders.
+  std::string path() const;
 };
 
 struct LimitJobs {

@@ -82,6 +82,14 @@ std::string extend_host_links(std::string_view text, const Strings& flags) {
   });
 }
 
+std::string add_run_path(std::string_view text, const SetRunPath& change) {
+  const Pattern library(
+      format(R"((?m)(\s-l(?:{}))(\s|$))", join(mapped(change.link_names, Pattern::escape), "|")));
+  return library.replace(text, [&](const Match& match) {
+    return format("{} {}{}", match[1], shell_quote("-Wl,-rpath," + change.path()), match[2]);
+  });
+}
+
 std::string extend_nvcc_commands(std::string_view text, const Strings& flags) {
   static const Pattern command(
       R"re((?m)^[^#\n]*?(?:\bnvcc|\$[({]?NVCC\b[)}]?)"?[ \t]+[-$\w](?:\\\n|[^\n;&|#>])*[^\s;&|#>])re");

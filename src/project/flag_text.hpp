@@ -16,6 +16,8 @@ std::string set_standard(std::string_view text, const SetStandard& change);
 std::string replace_flag(std::string_view text, const ReplaceFlag& change);
 /// Adds `flags` to each command that links with the host compiler.
 std::string extend_host_links(std::string_view text, const Strings& flags);
+/// Puts the linker's option after each -l that names one of the libraries.
+std::string add_run_path(std::string_view text, const SetRunPath& change);
 /// Adds `flags` to each command that runs nvcc.
 std::string extend_nvcc_commands(std::string_view text, const Strings& flags);
 /// Has nvcc do each link that the host compiler did.

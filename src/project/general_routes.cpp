@@ -160,7 +160,7 @@ Routes Adapter::routes_for(const UseLibrary& change) const {
 }
 
 Routes Adapter::routes_for(const SetRunPath& change) const {
-  const auto folders = join({change.folders.begin(), change.folders.end()}, ":");
+  const auto folders = change.path();
   const Route by_variable = [=](Recipe& recipe) {
     recipe.prepend_folder("LD_RUN_PATH", folders);
     return !change.has_run_path;
@@ -172,7 +172,10 @@ Routes Adapter::routes_for(const SetRunPath& change) const {
     return project_.system != BuildSystem::make || mentions(Pattern("LDFLAGS"));
   };
   const TextChange extend = [=](const std::string& text) { return extend_host_links(text, flags); };
-  return Routes{by_variable, by_linker_flags} + rewriting_routes(extend, extend);
+  // For a link whose compiler has a name that says nothing.
+  const TextChange beside_library = [=](const std::string& text) { return add_run_path(text, change); };
+  return Routes{by_variable, by_linker_flags} + rewriting_routes(extend, extend) +
+         rewriting_routes(beside_library, beside_library);
 }
 
 Routes Adapter::routes_for(const LimitJobs& change) const {

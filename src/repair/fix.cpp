@@ -65,8 +65,7 @@ FixReport fault_of_the_folder(const FailurePtr& failure, const Recipe& typed) {
   auto report = conclude({.path = {{failure, std::nullopt}}}, typed);
   report.notes.emplace_back(
       "The same command builds in a fresh checkout, so the fault is in this folder: its permissions, its "
-      "disk, "
-      "what an earlier build left, or another build that is running.");
+      "disk, what an earlier build left, or another build that is running.");
   return report;
 }
 

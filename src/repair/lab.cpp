@@ -288,9 +288,9 @@ TrialOutcome Lab::prove_in(const std::shared_ptr<const Workspace>& workspace, co
                            const Plan& plan, const Pace& pace) {
   // A fresh checkout can be written, even if the user's cannot.
   Command unlocking{
-      .arguments = {"chmod", "u+w"}, .environment = project_.environment, .folder = project_.folder};
+      .arguments = {"chmod", "u+w", "."}, .environment = project_.environment, .folder = project_.folder};
   for (const auto& [file, edit] : recipe.edits()) append(unlocking.arguments, {file, file.parent_path()});
-  if (!recipe.edits().empty()) std::ignore = workspace->run(unlocking);
+  std::ignore = workspace->run(unlocking);
 
   auto command = paced(workspace->command(recipe.command()), pace);
   int failed_jobs = 0;

@@ -66,7 +66,11 @@ class StartCheck {
       if (!is_program && (folder.empty() || project_.inventory.holds(folder) || !is_cuda_library(dependency)))
         continue;
       missing.push_back(dependency.name);
-      if (!folder.empty()) add_unique(failure.run_path.folders, folder);
+      if (folder.empty()) continue;
+      add_unique(failure.run_path.folders, folder);
+      static const Pattern link_name(R"(^lib(.+?)\.so)");
+      if (const auto match = link_name.find(dependency.name))
+        failure.run_path.link_names.emplace_back((*match)[1]);
     }
     if (missing.empty()) return std::nullopt;
     const auto name = link.output().filename().string();

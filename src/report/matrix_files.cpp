@@ -145,6 +145,7 @@ std::string matrix_html(const Matrix& matrix) {
                                                          {"build", matrix.commands.build}};
   if (!matrix.commands.test.empty()) facts.emplace_back("test", matrix.commands.test);
   if (matrix.reference) facts.emplace_back("reference", matrix.cells[*matrix.reference].title());
+  if (const auto sandbox = matrix.sandbox()) facts.emplace_back("ran", sandbox_in_words(*sandbox));
   auto body = html_text("h1", "warpmend matrix") + html_facts(facts) + grid_html(matrix);
   for (std::size_t i = 0; i < matrix.workarounds.size(); ++i) body += workaround_html(matrix, i);
   if (!matrix.findings.empty()) body += html_text("h2", "Findings") + html_findings(matrix.findings);

@@ -132,6 +132,7 @@ std::string validation_json(const Validation& validation) {
   report["results"] = mapped(validation.results, result_json);
   report["comparisons"] = mapped(validation.cross_checks, check_json);
   report["bugs"] = mapped(validation.bugs, bug_json);
+  if (validation.sandbox) report["sandbox"] = id_of(*validation.sandbox);
   return dump_report(report);
 }
 

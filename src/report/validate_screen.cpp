@@ -154,6 +154,10 @@ std::string validation_screen(const Validation& validation, Style style) {
   if (table_rows(validation).size() < validation.tests().size())
     screen.label("Untried").prose(join(others, "; "));
   for (const auto& [label, text] : facts_of(validation)) screen.label(label).prose(text);
+  if (validation.sandbox && validation.sandbox != SandboxKind::none)
+    screen.label("Tests").prose(format("Ran {}.", sandbox_in_words(*validation.sandbox)), Tone::faint);
+  if (validation.sandbox == SandboxKind::none)
+    screen.label("Tests").prose("Ran with no sandbox.", Tone::faint);
   screen.label("Result");
   for (const auto& toolchain : validation.toolchains) {
     screen.prose(format("{}: {}", toolchain.name, totals_in_words(validation, toolchain.name)), Tone::strong);

@@ -149,7 +149,7 @@ def test_no_flag_gets_the_credit_for_leaving_a_read_only_project(user):
     user.folder.chmod(0o555)
     result = capped(user, "fix", "--json", "--gpu=80", "--", "cc", "a.c", before=without_privileges())
     report = json.loads(result.stdout)
-    assert (report["outcome"], "builds in a fresh copy" in report["notes"][0]) == ("no-fix", True)
+    assert (report["outcome"], "builds in a fresh checkout" in report["notes"][0]) == ("no-fix", True)
     assert "Permission denied" in report["findings"][0]["evidence"][0]["text"]
 
 
@@ -178,10 +178,10 @@ def twice_at_once(user, *line):
     return [run.returncode for run in runs]
 
 
-def test_two_runs_share_a_store_and_a_page(user):
-    build = "--build=echo >>~/builds; sleep 0.3"
+def test_two_runs_share_a_store_and_a_page(user, channel):
+    build = f"--build=echo built >{channel.path}; sleep 0.3"
     assert twice_at_once(user, "matrix", build, "--html=page.html") == [0, 0]
-    assert (user.home / "builds").read_text() == "\n"
+    assert channel.lines() == ["built"]
     assert (user.folder / "page.html").read_text().count("</html>") == 1
 
 
@@ -207,11 +207,13 @@ def test_an_installation_that_fails_does_not_remove_anothers(user):
     assert (user.home / ".local/share/warpmend/toolchains/gcc-9/bin/g++").exists()
 
 
-HANG = "trap '' TERM INT; echo $$ >>~/pids; exec sleep 999"
+def hanging(channel):
+    return f"trap '' TERM INT; echo $$ >{channel.path}; exec sleep 999"
 
 
-def assert_nothing_is_left(user):
-    assert not any(Path("/proc", pid).exists() for pid in (user.home / "pids").read_text().split())
+def assert_nothing_is_left(user, channel):
+    assert channel.lines()
+    assert not any(Path("/proc", pid).exists() for pid in channel.lines())
     assert not list(user.tmp.iterdir())
 
 
@@ -223,11 +225,11 @@ def assert_nothing_is_left(user):
     ],
     ids=lambda line: line[0],
 )
-def test_a_compiler_that_hangs_in_a_build(user, line):
-    user.env["PATH"] = f"{script(user.home / 'bin/cc', HANG).parent}:/usr/bin:/bin"
+def test_a_compiler_that_hangs_in_a_build(user, channel, line):
+    user.env["PATH"] = f"{script(user.home / 'bin/cc', hanging(channel)).parent}:/usr/bin:/bin"
     result = capped(user, *line)
     assert (result.returncode, "after" in result.stdout) == (1, True)
-    assert_nothing_is_left(user)
+    assert_nothing_is_left(user, channel)
 
 
 @pytest.mark.parametrize(
@@ -235,14 +237,14 @@ def test_a_compiler_that_hangs_in_a_build(user, line):
     [["doctor"], ["validate"], ["matrix", "--build=nvcc"], [*BISECT, "--build=nvcc"]],
     ids=lambda line: line[0],
 )
-def test_ctrl_c_under_a_compiler_that_hangs(user, line):
-    user.env["PATH"] = f"{script(user.home / 'bin/nvcc', HANG).parent}:/usr/bin:/bin"
+def test_ctrl_c_under_a_compiler_that_hangs(user, channel, line):
+    user.env["PATH"] = f"{script(user.home / 'bin/nvcc', hanging(channel)).parent}:/usr/bin:/bin"
     run = start(user, *line)
-    assert wait_until((user.home / "pids").exists, SECONDS)
+    assert wait_until(channel.lines, SECONDS)
     run.send_signal(signal.SIGINT)
     assert "interrupted" in run.communicate(timeout=15)[1]
     assert run.returncode == -signal.SIGINT
-    assert_nothing_is_left(user)
+    assert_nothing_is_left(user, channel)
 
 
 def test_ctrl_c_while_waiting_for_input(user):

@@ -101,6 +101,21 @@ def test_the_first_bad_host_compiler_and_its_file(user):
     assert (b"return 1" in good, b"return 1" in bad) == (False, True)
 
 
+def test_a_bundle_holds_no_secret_and_no_home_folder(user):
+    user.env["HF_TOKEN"] = "s3cr3t-value-of-the-token"
+    write(user.home, {"include/part.h": "int part(void);\n"})
+    main = '#include "part.h"\nint main() {\n#ifdef __FAST_MATH__\n  return 1;\n#endif\n}\n'
+    write(user.folder, {"main.c": main})
+    build, test = f"--build=cc -I{user.home}/include main.c -o app", "--test=echo $HF_TOKEN ~; ./app"
+    assert user.warpmend("bisect", "--bad-flags=-ffast-math", build, test, "--bundle=b.tgz").returncode == 0
+    with tarfile.open(user.folder / "b.tgz") as archive:
+        assert {(member.uname, member.uid) for member in archive} == {("", 0)}
+        text = b"".join(archive.extractfile(member).read() for member in archive if member.isfile()).decode()
+    assert '"~/include/part.h"' in text
+    assert user.env["HF_TOKEN"] not in text
+    assert str(user.home) not in text
+
+
 def test_a_bundle_keeps_files_of_one_name_apart(user):
     part = "int NAME(void) {\n#ifdef __FAST_MATH__\n  return 1;\n#endif\n  return 0;\n}\n"
     write(user.folder, {f"{name}/part.c": part.replace("NAME", name) for name in ("left", "right")})

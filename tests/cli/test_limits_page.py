@@ -66,8 +66,11 @@ SOURCES = {
     "Failed compiles examined": ("32", "repair/examiner.cpp", "most_failed_calls = 32;"),
     "Faults mended one after another": ("12", "repair/search.cpp", "longest_plan = 12;"),
     "Build files read": ("2000", "project/project.cpp", "most_build_files = 2000;"),
-    "A data file that is copied": ("32 MiB", "workspace/workspace.cpp", "data = 32 * mebibyte"),
-    "A project that is copied whole": ("200,000", "project/inventory.hpp", "entries = 200'000;"),
+    "A project that is searched for the results of earlier builds": ("200,000", "project/inventory.hpp", "entries = 200'000;"),
+    "A folder beside the project that is searched for them": ("5000", "workspace/fresh_checkout.cpp", "entries = 5000;"),
+    "A copy under Landlock": ("1 GiB", "sandbox/copy/tree_copy.cpp", "linking = 1024 * mebibyte"),
+    "A copy with `--sandbox none`": ("20 GiB", "sandbox/copy/tree_copy.cpp", "bytes = 20 * bytes_before_linking"),
+    "Names or secrets that [redaction](sharing.md) follows through a report": ("500", "diagnose/redaction.cpp", "= 500;"),
     "A result file of a suite's test": ("16 MiB", "experiment/result_contents.cpp", "= 16 * mebibyte"),
     "A saved report of `validate`": ("512 MiB", "report/validate_json.cpp", "= 512 * mebibyte"),
     "Its table, also after `--merge`": (

@@ -14,6 +14,7 @@ from conftest import ROOT, WARPMEND
 from hard_conditions import script
 from sample_projects import commit, git, write
 from sandboxed_user import ENFORCED, KINDS, SandboxedUser
+from site_suite import SYSTEM_GCC, add_test, statuses, writes
 
 # In these a trial has the whole machine at its own paths.
 LAYERED = ["overlay", "ptrace"]
@@ -42,6 +43,17 @@ def test_a_build_may_clean_and_install_and_its_test_sees_that(user_in, kind):
     write(user.folder, {"Makefile": f"all:\n\t{recipe}\n\tcp sim $(HOME)/.local/bin/sim\n"})
     gone = " && ".join(f"[ ! -e {name} ]" for name in ("../out/results.csv", "runs/1.dat", ".cache/weights"))
     user.assert_passes("make", f'~/.local/bin/sim && {gone} && [ "$(cat checkpoint)" = short ]')
+
+
+@pytest.mark.parametrize("kind", ENFORCED)
+def test_a_sites_own_test_keeps_only_its_results(user_in, kind):
+    user = user_in(kind)
+    write(user.home, {"results.csv": "weeks of work\n"})
+    body = f'unlink("{user.home}/results.csv"); {writes("1.5")}'
+    add_test(user.folder / "suite", "tidy", body, manifest='[[result]]\nfile = "out.txt"')
+    with user.harming_nothing():
+        status, report = user.report("validate", "--toolchain", SYSTEM_GCC, "--suite=suite", "--only=tidy")
+    assert (status, statuses(report), report["sandbox"]) == (0, {"tidy": "pass"}, kind)
 
 
 PACK = """\

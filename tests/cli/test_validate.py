@@ -185,11 +185,11 @@ def test_a_toolchain_that_builds_nothing_is_not_blamed_for_each_test(user):
     assert "unsupported GNU version" in report["results"][0]["reason"]
 
 
-def test_an_interrupt_leaves_nothing_behind(user):
-    add_test(user.folder / "suite", "waits", f'fclose(fopen("{user.folder}/started", "w")); pause();')
+def test_an_interrupt_leaves_nothing_behind(user, channel):
+    add_test(user.folder / "suite", "waits", f'system("echo started >{channel.path}"); pause();')
     command = [WARPMEND, "validate", "--suite", "suite", "--toolchain", SYSTEM_GCC, "--only", "waits"]
     with subprocess.Popen(command, cwd=user.folder, env=user.env, stdout=subprocess.PIPE) as process:
-        while not (user.folder / "started").exists() and process.poll() is None:
+        while not channel.lines() and process.poll() is None:
             time.sleep(0.05)
         process.send_signal(signal.SIGINT)
         assert process.communicate(timeout=30)[0] == b""

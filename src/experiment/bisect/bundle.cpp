@@ -1,7 +1,9 @@
 #include "experiment/bisect/bundle.hpp"
 
 #include "base/format.hpp"
+#include "base/lists.hpp"
 #include "base/shell_quote.hpp"
+#include "diagnose/redaction.hpp"
 
 namespace warpmend {
 namespace {
@@ -46,6 +48,33 @@ std::string read_me(const Investigation& investigation, const Bisection& report,
           : "\nTo assemble the failing PTX, with any ptxas options from command.txt:\n" + assembling);
 }
 
+/// The code must still compile to the same thing, so it loses only the home folder, which the preprocessor
+/// and -lineinfo write into it.
+Result<> redact_texts(const Path& top, const Environment& environment) {
+  auto files = glob_in(top, "*/*/command.txt");
+  append(files, {top / "failure.log", top / "README.txt"});
+  const auto known = PrivateValues::of(environment);
+  auto texts =
+      redacted(mapped(files, [](const Path& file) { return read_start(file, 256 * mebibyte); }), known);
+  for (const auto* wildcard : {"*/*/*.i", "*/*/*.ii", "*/*/*.ptx", "*/*/*.cubin"}) {
+    for (const auto& file : glob_in(top, wildcard)) {
+      auto code = read_file(file, 1024 * mebibyte);
+      if (!code) return fail(code.error());
+      for (const auto& home : known.homes) {
+        // A cubin's offsets must stay.
+        *code = file.extension() == ".cubin"
+                    ? replace_all(*code, home + "/", "~" + std::string(home.size(), '/'))
+                    : replace_all(*code, "\"" + home + "/", "\"~/");
+      }
+      files.push_back(file);
+      texts.push_back(std::move(*code));
+    }
+  }
+  Result<> written;
+  for (std::size_t i = 0; written && i < files.size(); ++i) written = write_file(files[i], texts[i]);
+  return written;
+}
+
 }  // namespace
 
 Result<> write_bundle(const Investigation& investigation, const Bisection& report, const Observation& failure,
@@ -69,8 +98,10 @@ Result<> write_bundle(const Investigation& investigation, const Bisection& repor
   return written.and_then([&] { return write_file(top / "failure.log", failure.log); })
       .and_then(
           [&] { return write_file(top / "README.txt", read_me(investigation, report, request, assembling)); })
+      .and_then([&] { return redact_texts(top, environment); })
       .and_then([&] {
-        return run({.arguments = {"tar", "-czf", archive, "-C", scratch, "reproducer"},
+        return run({.arguments = {"tar", "--owner=0", "--group=0", "--numeric-owner", "-czf", archive, "-C",
+                                  scratch, "reproducer"},
                     .environment = environment,
                     .time_limit = Seconds(600)});
       })

@@ -17,7 +17,7 @@ class Capture : public testing::Test {
     environment.set("CCACHE_DIR", tree / "ccache");
     environment.unset("MAKEFLAGS");
     return run_captured({.arguments = {"sh", "-c", line}, .environment = environment, .folder = tree.path()},
-                        keep_going)
+                        {.keep_going = keep_going})
         .value();
   }
 
