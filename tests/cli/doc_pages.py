@@ -5,8 +5,8 @@ A comment before a console block starts a session, which the later console block
     <!-- example: nbody, with: gpu nvcc -->
 
 It runs in a copy of that folder of examples/; test_docs.py lists what `with` may name. In the output shown,
-`...` stands for any text, and line breaks and times may differ. After `<!-- numbers vary -->`, so may all
-numbers of the next block.
+`...` stands for any text, and line breaks, times and the kind of sandbox may differ. After
+`<!-- numbers vary -->`, so may all numbers of the next block.
 """
 
 import re
@@ -32,6 +32,7 @@ class Step:
     def fits(self, output):
         def plain(text):
             text = re.sub(r"\bin [\d.]+ s\b", "in TIME", " ".join(text.split()))
+            text = re.sub(r"in a ptrace sandbox|in a copy under Landlock", "in an overlay sandbox", text)
             return re.sub(NUMBER, "0", text) if self.numbers_vary else text
 
         pieces = [re.escape(piece.strip()) for piece in plain(self.shown).split("...")]

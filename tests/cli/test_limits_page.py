@@ -28,7 +28,7 @@ SOURCES = {
     "Errors of one kind": ("4000", "diagnose/event_scanner.cpp", "of_a_rule = 4000;"),
     "One message": ("2 KiB", "diagnose/event_scanner.cpp", "match_reach = 2048;"),
     "Causes in a report": ("24", "diagnose/folding.cpp", "most_groups = 24;"),
-    "The report for `--machine`": ("4 MiB", "report/saved_machine.cpp", "largest_report = 4 * mebibyte"),
+    "The report for `--machine`": ("4 MiB", "report/saved_machine.cpp", "report = 4 * mebibyte"),
     "One cubin or piece of PTX, unpacked": ("1 GiB", "binary/fatbin.hpp", "image = 1024 * mebibyte"),
     "All device code of a file, unpacked": (
         "200 times its size, plus 1 GiB",

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 from conftest import ROOT, WARPMEND
 from hard_conditions import script
+from real_gpu import has_gpu, use_gpu
 from sample_projects import commit, git, write
 from sandboxed_user import ENFORCED, KINDS, SandboxedUser
 from site_suite import SYSTEM_GCC, add_test, statuses, writes
@@ -289,3 +290,14 @@ def test_a_later_run_removes_what_a_killed_one_left_and_nothing_else(user, chann
         assert set(user.tmp.iterdir()) == in_use
         running.terminate()
     assert sorted(path.name for path in user.tmp.iterdir()) == ["warpmend-master", "warpmend-master.lock"]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_trial_can_use_the_gpu(user_in, kind):
+    if not has_gpu():
+        pytest.skip("needs an NVIDIA GPU")
+    user = user_in(kind)
+    use_gpu(user)
+    shutil.copytree(ROOT / "examples/bf16-no-arch", user.folder, dirs_exist_ok=True)
+    # PTX alone makes the driver compile, and write its cache into the home folder.
+    user.assert_passes("make NVCC_FLAGS=-arch=compute_80", "./train")

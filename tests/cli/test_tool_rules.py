@@ -26,7 +26,7 @@ def test_every_nvcc_option_with_a_value_is_known(user):
 
 
 @pytest.mark.parametrize("version", ["12.1", "13.2"])
-def test_flags_from_a_variable_or_a_file_reach_nvcc_as_they_would_have(user, version):
+def test_flags_from_a_variable_or_a_file_reach_nvcc_as_they_would_have(user, channel, version):
     use_toolkit(user, version)
     user.env["NVCC_APPEND_FLAGS"] = "-DA=\"a b\" -DB='b'"
     (user.folder / "flags").write_text('-DC=\'c\' -DD=\\"4\\" -DE=\\\\\\"e\\\\\\" "-DF=1 + 1"\n')
@@ -34,8 +34,8 @@ def test_flags_from_a_variable_or_a_file_reach_nvcc_as_they_would_have(user, ver
     build = "nvcc -E -optf flags a.cu | grep macros:"
     plain = user.run("sh", "-c", build).stdout
     assert plain == "macros: \"a b\" 'b' 'c' 4 \"e\" 1 + 1\n"
-    user.report("matrix", f"--toolchain=cuda@{version}", f"--build={build} >~/steered")
-    assert (user.home / "steered").read_text() == plain
+    user.report("matrix", f"--toolchain=cuda@{version}", f"--build={build} >{channel.path}")
+    assert channel.lines() == plain.splitlines()
 
 
 def test_fix_knows_the_host_compiler_that_nvcc_ccbin_names(user):
