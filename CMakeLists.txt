@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
 set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, Debug or RelWithDebInfo")
-set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "Only the few hot files gain from -O3")
+set(CMAKE_CXX_FLAGS_RELEASE "-Os -DNDEBUG" CACHE STRING "Half the time of -O2; the few hot layers get that")
 project(warpmend VERSION 0.1.0 LANGUAGES C CXX
   DESCRIPTION "Finds out why a CUDA project fails to build, load or compute correctly")
 
@@ -26,12 +26,7 @@ include(cmake/Layers.cmake)
 include(cmake/Embed.cmake)
 
 add_subdirectory(agents)
-
-# A layer may use only those before it.
-foreach(layer base sandbox catalog binary numerics machine diagnose capture project workspace audit repair experiment trace
-    report cli)
-  add_subdirectory(src/${layer})
-endforeach()
+add_subdirectory(src)
 add_subdirectory(packaging)
 
 if(WARPMEND_TESTS OR WARPMEND_FUZZ)

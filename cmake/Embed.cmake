@@ -16,7 +16,7 @@ function(warpmend_embed target)
   set(source ${CMAKE_CURRENT_BINARY_DIR}/${embed_FUNCTION}.cpp)
   # A compiler cache cannot see through .incbin; it declines such files, so they are never stale.
   file(CONFIGURE OUTPUT ${source} @ONLY CONTENT [[
-#include "base/embedded.hpp"
+#include "util/embedded.hpp"
 @blobs@
 namespace warpmend {
 std::span<const EmbeddedFile> @embed_FUNCTION@() {

@@ -14,11 +14,11 @@
 #include <numeric>
 #include <set>
 
-#include "base/console.hpp"
-#include "base/files.hpp"
-#include "base/format.hpp"
-#include "base/lists.hpp"
-#include "diagnose/rule.hpp"
+#include "os/console.hpp"
+#include "os/files.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
+#include "diagnose/rules/rule.hpp"
 
 namespace warpmend {
 namespace {

@@ -1,8 +1,8 @@
 #include <functional>
 
-#include "base/lists.hpp"
+#include "util/lists.hpp"
 #include "capture/compile_call.hpp"
-#include "capture/nvcc_words.hpp"
+#include "compiler/nvcc_words.hpp"
 
 namespace warpmend {
 namespace {

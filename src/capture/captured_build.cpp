@@ -1,9 +1,9 @@
 #include "capture/captured_build.hpp"
 
-#include "base/copying.hpp"
-#include "base/embedded.hpp"
-#include "base/own_process.hpp"
-#include "base/scratch.hpp"
+#include "os/copying.hpp"
+#include "util/embedded.hpp"
+#include "os/own_process.hpp"
+#include "os/scratch.hpp"
 
 namespace warpmend {
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "base/process.hpp"
+#include "os/process.hpp"
 #include "capture/compile_call.hpp"
 
 namespace warpmend {

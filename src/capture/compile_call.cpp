@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/lists.hpp"
-#include "base/pattern.hpp"
+#include "util/lists.hpp"
+#include "util/pattern.hpp"
 
 namespace warpmend {
 

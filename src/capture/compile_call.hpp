@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "base/files.hpp"
-#include "capture/compiler_line.hpp"
+#include "os/files.hpp"
+#include "compiler/compiler_line.hpp"
 
 namespace warpmend {
 

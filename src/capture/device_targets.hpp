@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "capture/compiler_line.hpp"
-#include "machine/toolkit.hpp"
+#include "compiler/compiler_line.hpp"
+#include "toolchain/toolkit.hpp"
 
 namespace warpmend {
 

@@ -1,7 +1,7 @@
 #include "capture/dry_build.hpp"
 
-#include "base/lists.hpp"
-#include "base/own_process.hpp"
+#include "util/lists.hpp"
+#include "os/own_process.hpp"
 
 namespace warpmend {
 namespace {

@@ -1,6 +1,6 @@
 #include "capture/read_log.hpp"
 
-#include "base/embedded.hpp"
+#include "util/embedded.hpp"
 
 namespace warpmend {
 

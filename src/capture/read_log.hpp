@@ -1,7 +1,7 @@
 #pragma once
 
-#include "base/files.hpp"
-#include "base/text.hpp"
+#include "os/files.hpp"
+#include "util/text.hpp"
 
 namespace warpmend {
 

@@ -1,7 +1,7 @@
 #include "capture/replay.hpp"
 
-#include "base/lists.hpp"
-#include "base/pattern.hpp"
+#include "util/lists.hpp"
+#include "util/pattern.hpp"
 
 namespace warpmend {
 namespace {

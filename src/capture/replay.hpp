@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include "base/process.hpp"
+#include "os/process.hpp"
 #include "capture/compile_call.hpp"
 
 namespace warpmend {

@@ -2,10 +2,10 @@
 
 #include <array>
 
-#include "base/format.hpp"
-#include "base/lists.hpp"
-#include "base/pattern.hpp"
-#include "base/text.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
+#include "util/pattern.hpp"
+#include "util/text.hpp"
 
 namespace warpmend {
 namespace {

@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include "base/files.hpp"
-#include "base/text.hpp"
-#include "base/version.hpp"
+#include "os/files.hpp"
+#include "util/text.hpp"
+#include "util/version.hpp"
 #include "catalog/architecture.hpp"
 
 namespace warpmend {

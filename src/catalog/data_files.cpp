@@ -1,6 +1,6 @@
 #include "catalog/data_files.hpp"
 
-#include "base/lists.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

@@ -4,8 +4,8 @@
 #include <span>
 #include <string_view>
 
-#include "base/embedded.hpp"
-#include "base/files.hpp"
+#include "util/embedded.hpp"
+#include "os/files.hpp"
 #include "catalog/data_table.hpp"
 
 namespace warpmend {

@@ -15,9 +15,9 @@
 #endif
 #include <toml++/toml.h>
 
-#include "base/format.hpp"
-#include "base/lists.hpp"
-#include "base/pattern.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
+#include "util/pattern.hpp"
 
 namespace warpmend {
 namespace {

@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include "base/result.hpp"
-#include "base/text.hpp"
-#include "base/version.hpp"
+#include "util/result.hpp"
+#include "util/text.hpp"
+#include "util/version.hpp"
 
 namespace warpmend {
 

@@ -1,7 +1,7 @@
 #include "catalog/known_faults.hpp"
 
-#include "base/format.hpp"
-#include "base/lists.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
 #include "catalog/data_files.hpp"
 
 namespace warpmend {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "base/files.hpp"
-#include "base/version.hpp"
+#include "os/files.hpp"
+#include "util/version.hpp"
 #include "catalog/architecture.hpp"
 #include "catalog/finding.hpp"
 

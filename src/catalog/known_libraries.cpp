@@ -1,6 +1,6 @@
 #include "catalog/known_libraries.hpp"
 
-#include "base/lists.hpp"
+#include "util/lists.hpp"
 #include "catalog/data_files.hpp"
 
 namespace warpmend {

@@ -7,9 +7,9 @@
 #include <variant>
 #include <vector>
 
-#include "base/environment.hpp"
-#include "base/result.hpp"
-#include "base/text.hpp"
+#include "util/environment.hpp"
+#include "util/result.hpp"
+#include "util/text.hpp"
 
 namespace warpmend {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/files.hpp"
+#include "os/files.hpp"
 
 namespace warpmend {
 

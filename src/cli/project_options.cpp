@@ -1,7 +1,7 @@
 #include "cli/project_options.hpp"
 
-#include "base/format.hpp"
-#include "base/shell_quote.hpp"
+#include "util/format.hpp"
+#include "util/shell_quote.hpp"
 #include "cli/shared_options.hpp"
 
 namespace warpmend {

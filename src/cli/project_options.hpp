@@ -3,7 +3,7 @@
 #include <map>
 
 #include "cli/command.hpp"
-#include "experiment/trial/settings.hpp"
+#include "trial/settings.hpp"
 
 namespace warpmend {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <charconv>
 
-#include "base/format.hpp"
-#include "base/lists.hpp"
-#include "base/pattern.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
+#include "util/pattern.hpp"
 
 namespace warpmend {
 

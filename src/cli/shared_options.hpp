@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <optional>
 
-#include "base/clock.hpp"
-#include "base/version.hpp"
+#include "util/clock.hpp"
+#include "util/version.hpp"
 #include "catalog/catalog.hpp"
 #include "cli/command.hpp"
 #include "sandbox/sandbox_kind.hpp"

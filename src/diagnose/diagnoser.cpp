@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "base/lists.hpp"
-#include "diagnose/close_reading.hpp"
-#include "diagnose/fault_writer.hpp"
+#include "util/lists.hpp"
+#include "diagnose/rules/close_reading.hpp"
+#include "diagnose/rules/fault_writer.hpp"
 #include "diagnose/knowledge.hpp"
-#include "diagnose/log_cleaner.hpp"
-#include "diagnose/log_decoder.hpp"
-#include "diagnose/log_ending.hpp"
-#include "diagnose/unwrap.hpp"
+#include "diagnose/log/log_cleaner.hpp"
+#include "diagnose/log/log_decoder.hpp"
+#include "diagnose/log/log_ending.hpp"
+#include "diagnose/log/unwrap.hpp"
 
 namespace warpmend {
 namespace {

@@ -3,8 +3,8 @@
 #include <memory>
 #include <string_view>
 
-#include "base/byte_source.hpp"
-#include "base/files.hpp"
+#include "util/byte_source.hpp"
+#include "os/files.hpp"
 #include "catalog/catalog.hpp"
 #include "diagnose/diagnosis.hpp"
 

@@ -1,6 +1,6 @@
 #include "diagnose/diagnosis.hpp"
 
-#include "base/pattern.hpp"
+#include "util/pattern.hpp"
 
 namespace warpmend {
 

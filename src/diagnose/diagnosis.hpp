@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "base/text.hpp"
-#include "base/version.hpp"
+#include "util/text.hpp"
+#include "util/version.hpp"
 #include "catalog/architecture.hpp"
 #include "catalog/catalog.hpp"
 #include "catalog/finding.hpp"

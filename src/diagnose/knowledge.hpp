@@ -4,10 +4,10 @@
 #include <optional>
 
 #include "catalog/catalog.hpp"
-#include "diagnose/api_table.hpp"
+#include "diagnose/rules/api_table.hpp"
 #include "diagnose/diagnoser.hpp"
-#include "diagnose/prefilter.hpp"
-#include "diagnose/rule_book.hpp"
+#include "diagnose/log/prefilter.hpp"
+#include "diagnose/rules/rule_book.hpp"
 
 namespace warpmend {
 

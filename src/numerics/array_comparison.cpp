@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/format.hpp"
+#include "util/format.hpp"
 #include "numerics/record_comparison.hpp"
 
 namespace warpmend {

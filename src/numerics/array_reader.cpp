@@ -4,12 +4,12 @@
 #include <charconv>
 #include <utility>
 
-#include "base/byte_reader.hpp"
-#include "base/files.hpp"
-#include "base/format.hpp"
-#include "base/lists.hpp"
-#include "base/pattern.hpp"
-#include "base/text.hpp"
+#include "util/byte_reader.hpp"
+#include "os/files.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
+#include "util/pattern.hpp"
+#include "util/text.hpp"
 
 namespace warpmend {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "base/byte_source.hpp"
+#include "util/byte_source.hpp"
 #include "numerics/npy_fields.hpp"
 
 namespace warpmend {

@@ -4,9 +4,9 @@
 #include <map>
 #include <set>
 
-#include "base/byte_reader.hpp"
-#include "base/format.hpp"
-#include "base/lists.hpp"
+#include "util/byte_reader.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
 #include "numerics/comparison_findings.hpp"
 #include "numerics/file_comparison.hpp"
 #include "numerics/npz_file.hpp"

@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
-#include "base/files.hpp"
-#include "base/pattern.hpp"
-#include "base/text.hpp"
+#include "os/files.hpp"
+#include "util/pattern.hpp"
+#include "util/text.hpp"
 #include "catalog/finding.hpp"
 #include "numerics/element_type.hpp"
 #include "numerics/set_aside.hpp"

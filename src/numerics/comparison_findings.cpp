@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/format.hpp"
-#include "base/lists.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
 #include "numerics/compare.hpp"
 
 namespace warpmend {

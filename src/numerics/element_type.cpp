@@ -7,9 +7,9 @@
 #include <cstring>
 #include <limits>
 
-#include "base/format.hpp"
-#include "base/pattern.hpp"
-#include "base/text.hpp"
+#include "util/format.hpp"
+#include "util/pattern.hpp"
+#include "util/text.hpp"
 
 namespace warpmend {
 namespace {

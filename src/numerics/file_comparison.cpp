@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/byte_reader.hpp"
-#include "base/format.hpp"
+#include "util/byte_reader.hpp"
+#include "util/format.hpp"
 #include "numerics/array_comparison.hpp"
 #include "numerics/array_text_comparison.hpp"
 #include "numerics/spike_comparison.hpp"

@@ -2,9 +2,9 @@
 
 #include <utility>
 
-#include "base/byte_reader.hpp"
-#include "base/files.hpp"
-#include "base/format.hpp"
+#include "util/byte_reader.hpp"
+#include "os/files.hpp"
+#include "util/format.hpp"
 
 namespace warpmend {
 namespace {

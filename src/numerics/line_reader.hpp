@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/byte_source.hpp"
+#include "util/byte_source.hpp"
 
 namespace warpmend {
 

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "base/files.hpp"
-#include "base/format.hpp"
-#include "base/pattern.hpp"
-#include "base/text.hpp"
+#include "os/files.hpp"
+#include "util/format.hpp"
+#include "util/pattern.hpp"
+#include "util/text.hpp"
 
 namespace warpmend {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <unzip.h>
 
-#include "base/copying.hpp"
-#include "base/format.hpp"
-#include "base/lists.hpp"
+#include "os/copying.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

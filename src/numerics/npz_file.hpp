@@ -4,9 +4,9 @@
 #include <memory>
 #include <string>
 
-#include "base/byte_source.hpp"
-#include "base/files.hpp"
-#include "base/text.hpp"
+#include "util/byte_source.hpp"
+#include "os/files.hpp"
+#include "util/text.hpp"
 
 namespace warpmend {
 

@@ -8,7 +8,7 @@
 #include <cstdlib>
 #include <limits>
 
-#include "base/format.hpp"
+#include "util/format.hpp"
 
 namespace warpmend {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "base/format.hpp"
+#include "util/format.hpp"
 
 namespace warpmend {
 namespace {

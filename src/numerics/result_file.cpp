@@ -4,11 +4,11 @@
 #include <memory>
 #include <utility>
 
-#include "base/byte_reader.hpp"
-#include "base/decompress.hpp"
-#include "base/format.hpp"
-#include "base/input_stream.hpp"
-#include "base/lists.hpp"
+#include "util/byte_reader.hpp"
+#include "util/decompress.hpp"
+#include "util/format.hpp"
+#include "os/input_stream.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "base/byte_source.hpp"
+#include "util/byte_source.hpp"
 #include "numerics/array_reader.hpp"
 #include "numerics/text_reader.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
+#include "util/text.hpp"
 
 namespace warpmend {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "base/format.hpp"
-#include "base/lists.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
 #include "numerics/column_names.hpp"
 #include "numerics/spike_matching.hpp"
 #include "numerics/titles.hpp"

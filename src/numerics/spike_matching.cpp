@@ -4,7 +4,7 @@
 #include <cmath>
 #include <span>
 
-#include "base/lists.hpp"
+#include "util/lists.hpp"
 #include "numerics/tally.hpp"
 
 namespace warpmend {

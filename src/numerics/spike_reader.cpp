@@ -4,9 +4,9 @@
 #include <cmath>
 #include <map>
 
-#include "base/byte_reader.hpp"
-#include "base/format.hpp"
-#include "base/lists.hpp"
+#include "util/byte_reader.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
 #include "numerics/titles.hpp"
 
 namespace warpmend {

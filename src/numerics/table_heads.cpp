@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/lists.hpp"
+#include "util/lists.hpp"
 #include "numerics/column_names.hpp"
 #include "numerics/titles.hpp"
 

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <utility>
 
-#include "base/format.hpp"
+#include "util/format.hpp"
 
 namespace warpmend {
 namespace {

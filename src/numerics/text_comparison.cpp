@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cfloat>
 
-#include "base/format.hpp"
-#include "base/lists.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
 #include "numerics/number_text.hpp"
 #include "numerics/table_heads.hpp"
 #include "numerics/titles.hpp"

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/byte_reader.hpp"
-#include "base/format.hpp"
+#include "util/byte_reader.hpp"
+#include "util/format.hpp"
 #include "numerics/column_names.hpp"
 
 namespace warpmend {

@@ -8,8 +8,8 @@
 #include <cmath>
 #include <utility>
 
-#include "base/byte_reader.hpp"
-#include "base/format.hpp"
+#include "util/byte_reader.hpp"
+#include "util/format.hpp"
 #include "numerics/number_text.hpp"
 
 namespace warpmend {

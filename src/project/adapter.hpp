@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "base/pattern.hpp"
+#include "util/pattern.hpp"
 #include "project/change.hpp"
 #include "project/project.hpp"
 #include "project/switches.hpp"

@@ -6,9 +6,9 @@
 
 #include <algorithm>
 
-#include "base/format.hpp"
-#include "base/lists.hpp"
-#include "base/pattern.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
+#include "util/pattern.hpp"
 #include "capture/device_targets.hpp"
 
 namespace warpmend {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/lists.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 

@@ -4,9 +4,9 @@
 #include <variant>
 #include <vector>
 
-#include "machine/host_compiler.hpp"
-#include "machine/libraries.hpp"
-#include "machine/toolkit.hpp"
+#include "toolchain/host_compiler.hpp"
+#include "toolchain/libraries.hpp"
+#include "toolchain/toolkit.hpp"
 
 namespace warpmend {
 

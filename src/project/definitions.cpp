@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/shell_quote.hpp"
+#include "util/shell_quote.hpp"
 
 namespace warpmend {
 

@@ -1,9 +1,9 @@
 #include "project/flag_text.hpp"
 
-#include "base/format.hpp"
-#include "base/lists.hpp"
-#include "base/pattern.hpp"
-#include "base/shell_quote.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
+#include "util/pattern.hpp"
+#include "util/shell_quote.hpp"
 
 namespace warpmend {
 namespace {

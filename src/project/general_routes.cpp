@@ -1,12 +1,12 @@
 // The routes that work under any build system, or none.
 #include <algorithm>
 
-#include "base/format.hpp"
-#include "base/lists.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
 #include "project/adapter.hpp"
 #include "project/arch_text.hpp"
 #include "project/flag_text.hpp"
-#include "project/include_text.hpp"
+#include "edit/include_text.hpp"
 
 namespace warpmend {
 namespace {

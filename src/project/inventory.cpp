@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/lists.hpp"
-#include "base/text.hpp"
+#include "util/lists.hpp"
+#include "util/text.hpp"
 
 namespace warpmend {
 namespace {

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "base/files.hpp"
+#include "os/files.hpp"
 
 namespace warpmend {
 

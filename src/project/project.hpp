@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "capture/compile_call.hpp"
-#include "project/cmake_cache.hpp"
+#include "project/cmake/cmake_cache.hpp"
 #include "project/inventory.hpp"
 #include "project/recipe.hpp"
 

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "base/format.hpp"
-#include "base/lists.hpp"
-#include "base/pattern.hpp"
-#include "base/shell_quote.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
+#include "util/pattern.hpp"
+#include "util/shell_quote.hpp"
 
 namespace warpmend {
 namespace {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "project/patch.hpp"
+#include "edit/patch.hpp"
 #include "project/shell_line.hpp"
 
 namespace warpmend {

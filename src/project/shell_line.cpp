@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 
-#include "base/lists.hpp"
-#include "base/pattern.hpp"
-#include "base/shell_quote.hpp"
+#include "util/lists.hpp"
+#include "util/pattern.hpp"
+#include "util/shell_quote.hpp"
 
 namespace warpmend {
 namespace {

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "base/files.hpp"
-#include "base/text.hpp"
+#include "os/files.hpp"
+#include "util/text.hpp"
 
 namespace warpmend {
 

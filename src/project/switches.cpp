@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "base/lists.hpp"
-#include "base/pattern.hpp"
+#include "util/lists.hpp"
+#include "util/pattern.hpp"
 
 namespace warpmend {
 namespace {

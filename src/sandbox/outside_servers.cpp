@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "base/format.hpp"
-#include "base/shell_quote.hpp"
+#include "util/format.hpp"
+#include "util/shell_quote.hpp"
 
 namespace warpmend {
 namespace {

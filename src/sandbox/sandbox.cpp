@@ -1,7 +1,7 @@
 #include "sandbox/sandbox.hpp"
 
-#include "base/format.hpp"
-#include "base/lists.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
 #include "sandbox/copy/copy_sandbox.hpp"
 #include "sandbox/outside_servers.hpp"
 #include "sandbox/overlay/overlay_sandbox.hpp"

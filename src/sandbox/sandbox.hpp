@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/process.hpp"
+#include "os/process.hpp"
 #include "sandbox/sandbox_kind.hpp"
 
 namespace warpmend {

@@ -1,9 +1,9 @@
 #include "sandbox/sandbox_choice.hpp"
 
-#include "base/format.hpp"
-#include "base/interrupt.hpp"
-#include "base/lists.hpp"
-#include "base/scratch.hpp"
+#include "util/format.hpp"
+#include "os/interrupt.hpp"
+#include "util/lists.hpp"
+#include "os/scratch.hpp"
 
 namespace warpmend {
 namespace {

@@ -3,7 +3,7 @@
 #include <atomic>
 #include <optional>
 
-#include "base/progress.hpp"
+#include "util/progress.hpp"
 #include "sandbox/sandbox.hpp"
 
 namespace warpmend {

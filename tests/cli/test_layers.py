@@ -7,8 +7,8 @@ from conftest import ROOT
 @pytest.mark.parametrize(
     ("layer", "line", "complaint"),
     [
-        ("catalog", '#include "base/text.hpp"', ""),
-        ("catalog", '#include "report/screen.hpp"', "links only"),
+        ("catalog", '#include "util/text.hpp"', ""),
+        ("catalog", '#include "render/screen.hpp"', "links only"),
         ("catalog", "#include <sys/wait.h>", "system calls belong"),
         ("sandbox", "#include <unistd.h>", ""),
         ("base", "#include <unistd.h>", ""),

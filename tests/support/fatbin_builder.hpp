@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "base/format.hpp"
-#include "base/text.hpp"
-#include "binary/fatbin.hpp"
+#include "util/format.hpp"
+#include "util/text.hpp"
+#include "binary/formats/fatbin.hpp"
 
 namespace warpmend {
 

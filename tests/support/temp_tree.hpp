@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "base/scratch.hpp"
+#include "os/scratch.hpp"
 
 namespace warpmend {
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "base/copying.hpp"
-#include "base/lists.hpp"
-#include "base/pattern.hpp"
+#include "os/copying.hpp"
+#include "util/lists.hpp"
+#include "util/pattern.hpp"
 #include "sandbox/copy/landlock.hpp"
 #include "sandbox/copy/tree_copy.hpp"
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "base/descriptor.hpp"
-#include "base/files.hpp"
+#include "os/descriptor.hpp"
+#include "os/files.hpp"
 
 namespace warpmend {
 

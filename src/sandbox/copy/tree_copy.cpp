@@ -4,10 +4,10 @@
 #include <set>
 #include <tuple>
 
-#include "base/copying.hpp"
-#include "base/format.hpp"
-#include "base/interrupt.hpp"
-#include "base/lists.hpp"
+#include "os/copying.hpp"
+#include "util/format.hpp"
+#include "os/interrupt.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

@@ -13,8 +13,8 @@
 #include <cerrno>
 #include <csignal>
 
-#include "base/format.hpp"
-#include "base/text.hpp"
+#include "util/format.hpp"
+#include "util/text.hpp"
 
 namespace warpmend {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "base/descriptor.hpp"
-#include "base/files.hpp"
+#include "os/descriptor.hpp"
+#include "os/files.hpp"
 
 namespace warpmend {
 

@@ -12,10 +12,10 @@
 #include <map>
 #include <tuple>
 
-#include "base/copying.hpp"
-#include "base/format.hpp"
-#include "base/lists.hpp"
-#include "base/pattern.hpp"
+#include "os/copying.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
+#include "util/pattern.hpp"
 
 namespace warpmend {
 namespace {

@@ -6,10 +6,10 @@
 
 #include <algorithm>
 
-#include "base/copying.hpp"
-#include "base/format.hpp"
-#include "base/pattern.hpp"
-#include "base/scratch.hpp"
+#include "os/copying.hpp"
+#include "util/format.hpp"
+#include "util/pattern.hpp"
+#include "os/scratch.hpp"
 #include "sandbox/overlay/mount_plan.hpp"
 
 namespace warpmend {

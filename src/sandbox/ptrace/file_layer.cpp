@@ -17,8 +17,8 @@
 #include <tuple>
 #include <vector>
 
-#include "base/copying.hpp"
-#include "base/format.hpp"
+#include "os/copying.hpp"
+#include "util/format.hpp"
 
 namespace warpmend {
 namespace {

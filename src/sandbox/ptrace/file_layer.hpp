@@ -7,8 +7,8 @@
 #include <string_view>
 #include <tl/expected.hpp>
 
-#include "base/files.hpp"
-#include "base/text.hpp"
+#include "os/files.hpp"
+#include "util/text.hpp"
 
 namespace warpmend {
 

@@ -1,10 +1,10 @@
 #include "sandbox/ptrace/ptrace_sandbox.hpp"
 
-#include "base/copying.hpp"
-#include "base/lists.hpp"
-#include "base/own_process.hpp"
-#include "base/pattern.hpp"
-#include "base/scratch.hpp"
+#include "os/copying.hpp"
+#include "util/lists.hpp"
+#include "os/own_process.hpp"
+#include "util/pattern.hpp"
+#include "os/scratch.hpp"
 #include "sandbox/ptrace/file_layer.hpp"
 #include "sandbox/ptrace/supervisor.hpp"
 

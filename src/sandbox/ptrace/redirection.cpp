@@ -13,8 +13,8 @@
 #include <csignal>
 #include <cstring>
 
-#include "base/copying.hpp"
-#include "base/format.hpp"
+#include "os/copying.hpp"
+#include "util/format.hpp"
 #include "sandbox/ptrace/file_calls.hpp"
 
 namespace warpmend {

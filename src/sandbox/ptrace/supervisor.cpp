@@ -15,9 +15,9 @@
 #include <csignal>
 #include <map>
 
-#include "base/console.hpp"
-#include "base/format.hpp"
-#include "base/own_process.hpp"
+#include "os/console.hpp"
+#include "util/format.hpp"
+#include "os/own_process.hpp"
 #include "sandbox/ptrace/file_calls.hpp"
 #include "sandbox/ptrace/redirection.hpp"
 

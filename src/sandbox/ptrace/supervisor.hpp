@@ -2,8 +2,8 @@
 
 #include <string_view>
 
-#include "base/result.hpp"
-#include "base/text.hpp"
+#include "util/result.hpp"
+#include "util/text.hpp"
 
 namespace warpmend {
 

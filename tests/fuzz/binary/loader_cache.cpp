@@ -1,4 +1,4 @@
-#include "binary/loader_cache.hpp"
+#include "binary/formats/loader_cache.hpp"
 
 #include "support/fuzz.hpp"
 

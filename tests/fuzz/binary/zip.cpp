@@ -1,6 +1,6 @@
-#include "binary/zip.hpp"
+#include "binary/formats/zip.hpp"
 
-#include "base/files.hpp"
+#include "os/files.hpp"
 #include "support/fuzz.hpp"
 
 namespace warpmend {

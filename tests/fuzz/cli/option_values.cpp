@@ -1,4 +1,4 @@
-#include "audit/requirements.hpp"
+#include "binary/verdict/requirements.hpp"
 #include "cli/shared_options.hpp"
 #include "diagnose/diagnosis.hpp"
 #include "numerics/element_type.hpp"

@@ -1,5 +1,5 @@
-#include "diagnose/rule.hpp"
-#include "diagnose/wording.hpp"
+#include "diagnose/rules/rule.hpp"
+#include "diagnose/rules/wording.hpp"
 #include "support/fuzz.hpp"
 
 void warpmend::fuzz_one(std::string_view input) {

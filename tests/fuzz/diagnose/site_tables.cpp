@@ -2,7 +2,7 @@
 #include "catalog/data_table.hpp"
 #include "catalog/known_faults.hpp"
 #include "catalog/known_libraries.hpp"
-#include "diagnose/api_table.hpp"
+#include "diagnose/rules/api_table.hpp"
 #include "support/fuzz.hpp"
 #include "support/temp_tree.hpp"
 

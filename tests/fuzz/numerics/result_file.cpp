@@ -1,4 +1,4 @@
-#include "base/byte_reader.hpp"
+#include "util/byte_reader.hpp"
 #include "numerics/comparison_findings.hpp"
 #include "numerics/file_comparison.hpp"
 #include "support/fuzz.hpp"

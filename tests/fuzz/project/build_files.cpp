@@ -1,8 +1,8 @@
 #include "project/arch_text.hpp"
-#include "project/cmake_cache.hpp"
+#include "project/cmake/cmake_cache.hpp"
 #include "project/flag_text.hpp"
-#include "project/include_text.hpp"
-#include "project/patch.hpp"
+#include "edit/include_text.hpp"
+#include "edit/patch.hpp"
 #include "project/switches.hpp"
 #include "support/fuzz.hpp"
 

@@ -1,4 +1,4 @@
-#include "base/copying.hpp"
+#include "os/copying.hpp"
 #include "sandbox/overlay/mount_plan.hpp"
 #include "sandbox/ptrace/file_layer.hpp"
 #include "support/fuzz.hpp"

@@ -1,13 +1,13 @@
-#include "binary/binary_file.hpp"
+#include "binary/formats/binary_file.hpp"
 
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
 #include <algorithm>
 
-#include "binary/kernel.hpp"
-#include "binary/loader_cache.hpp"
-#include "binary/static_archive.hpp"
+#include "binary/formats/kernel.hpp"
+#include "binary/formats/loader_cache.hpp"
+#include "binary/formats/static_archive.hpp"
 #include "support/fatbin_builder.hpp"
 
 namespace warpmend {

@@ -1,4 +1,4 @@
-#include "binary/ptx_lint.hpp"
+#include "binary/ptx/lint.hpp"
 
 #include <gtest/gtest.h>
 

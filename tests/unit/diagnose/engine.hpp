@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/format.hpp"
+#include "util/format.hpp"
 #include "diagnose/diagnoser.hpp"
 
 namespace warpmend {

@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
-#include "diagnose/log_cleaner.hpp"
+#include "diagnose/log/log_cleaner.hpp"
 #include "unit/diagnose/engine.hpp"
 
 namespace warpmend {

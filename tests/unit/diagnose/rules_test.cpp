@@ -1,8 +1,8 @@
 #include <gtest/gtest.h>
 
-#include "diagnose/rule_book.hpp"
-#include "diagnose/rule_examples.hpp"
-#include "diagnose/wording.hpp"
+#include "diagnose/rules/rule_book.hpp"
+#include "diagnose/rules/rule_examples.hpp"
+#include "diagnose/rules/wording.hpp"
 #include "support/temp_tree.hpp"
 #include "unit/diagnose/engine.hpp"
 

@@ -1,8 +1,8 @@
-#include "diagnose/vocabulary.hpp"
+#include "diagnose/rules/vocabulary.hpp"
 
 #include <gtest/gtest.h>
 
-#include "base/text.hpp"
+#include "util/text.hpp"
 
 namespace warpmend {
 namespace {

@@ -7,9 +7,9 @@
 #include <cmath>
 #include <random>
 
-#include "base/byte_reader.hpp"
-#include "base/format.hpp"
-#include "base/lists.hpp"
+#include "util/byte_reader.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
 #include "numerics/file_comparison.hpp"
 
 namespace warpmend {

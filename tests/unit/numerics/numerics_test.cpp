@@ -4,8 +4,8 @@
 #include <bit>
 #include <cmath>
 
-#include "base/format.hpp"
-#include "base/lists.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
 #include "numerics/file_comparison.hpp"
 #include "numerics/number_text.hpp"
 #include "numerics/spike_matching.hpp"

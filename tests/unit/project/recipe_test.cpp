@@ -3,8 +3,8 @@
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
-#include "base/process.hpp"
-#include "base/shell_quote.hpp"
+#include "os/process.hpp"
+#include "util/shell_quote.hpp"
 #include "project/adapter.hpp"
 #include "support/temp_tree.hpp"
 

@@ -1,9 +1,9 @@
 #include <gtest/gtest.h>
 
-#include "base/lists.hpp"
+#include "util/lists.hpp"
 #include "project/arch_text.hpp"
 #include "project/flag_text.hpp"
-#include "project/include_text.hpp"
+#include "edit/include_text.hpp"
 #include "project/switches.hpp"
 
 namespace warpmend {

@@ -6,7 +6,7 @@
 #include <cerrno>
 #include <map>
 
-#include "base/copying.hpp"
+#include "os/copying.hpp"
 #include "sandbox/overlay/mount_plan.hpp"
 #include "support/temp_tree.hpp"
 

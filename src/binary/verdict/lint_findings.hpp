@@ -1,0 +1,14 @@
+#pragma once
+
+#include "binary/verdict/code_inventory.hpp"
+#include "binary/verdict/file_report.hpp"
+#include "binary/ptx/lint.hpp"
+
+namespace warpmend {
+
+Finding lint_finding(const UninitialisedValue& fault);
+
+/// Lints all the file's PTX. Sets `report.lint`, and adds a finding for each faulty function.
+void lint_file(const CodeInventory& inventory, FileReport& report);
+
+}  // namespace warpmend

@@ -1,0 +1,130 @@
+#include <array>
+#include <memory>
+
+#include "util/format.hpp"
+#include "os/input_stream.hpp"
+#include "util/lists.hpp"
+#include "catalog/data_files.hpp"
+#include "main/commands.hpp"
+#include "cli/shared_options.hpp"
+#include "diagnose/diagnoser.hpp"
+#include "render/annotations.hpp"
+#include "commands/explain/explain_report.hpp"
+#include "cli/next_step.hpp"
+#include "commands/explain/saved_machine.hpp"
+
+namespace warpmend {
+namespace {
+
+Strings explain_formats() { return {"text", "markdown", "github", "json"}; }
+
+struct ExplainOptions {
+  std::string log;
+  std::string cuda;
+  std::string host;
+  Strings gpus;
+  std::string driver;
+  std::string machine;
+  std::string format;
+  bool json = false;
+};
+
+Result<std::optional<Version>> parse_cuda(std::string_view text) {
+  if (text.empty()) return std::nullopt;
+  auto version = Version::parse(text.substr(text.starts_with("cuda@") ? 5 : 0));
+  if (!version || version->major_part() < 1 || version->major_part() > 99) {
+    return fail(format("--cuda takes a CUDA release such as 12.4, not \"{}\"", text));
+  }
+  return version;
+}
+
+Result<std::optional<HostVersion>> parse_host(std::string_view text) {
+  if (text.empty()) return std::nullopt;
+  if (auto host = HostVersion::parse(text)) return host;
+  return fail(format("--host takes a compiler such as gcc@13, clang@18 or msvc@19.40, not \"{}\"", text));
+}
+
+Result<Context> context_of(const ExplainOptions& options, const Catalog& catalog) {
+  const auto cuda = parse_cuda(options.cuda);
+  if (!cuda) return fail(cuda.error());
+  const auto host = parse_host(options.host);
+  if (!host) return fail(host.error());
+  const auto driver = parse_driver(options.driver);
+  if (!driver) return fail(driver.error());
+  const auto gpus = parse_gpus(options.gpus, catalog);
+  if (!gpus) return fail(gpus.error());
+  return Context{.cuda = *cuda, .host = *host, .driver = *driver, .gpus = *gpus};
+}
+
+Result<Diagnosis> diagnose_log(const std::string& log, const Diagnoser& diagnoser, const Context& known) {
+  const bool is_piped = log.empty() || log == "-";
+  auto input = InputStream::open(is_piped ? "-" : log);
+  if (input && log.empty() && input->is_terminal()) {
+    return fail("name a log, or pipe one in: make 2>&1 | warpmend explain. To paste one, name -");
+  }
+  auto diagnosis =
+      input ? diagnoser.diagnose_stream([&] { return input->read(); }, known) : fail(input.error());
+  if (diagnosis) return diagnosis;
+  return fail(format("cannot read {}: {}", is_piped ? "standard input" : log, diagnosis.error().message));
+}
+
+std::string render(const Diagnosis& diagnosis, const ExplainOptions& options,
+                   const Environment& environment) {
+  if (options.json || options.format == "json") return explanation_in_json(diagnosis);
+  if (options.format == "markdown") return explanation_in_markdown(diagnosis);
+  if (options.format == "github") {
+    const auto workspace = environment.get("GITHUB_WORKSPACE");
+    return findings_as_annotations(findings_of(diagnosis),
+                                   workspace.empty() ? current_folder() : Path(workspace));
+  }
+  const auto style = Style::for_stream(Stream::out, environment);
+  return with_next_step(explanation_on_screen(diagnosis, style), step_after(diagnosis), style);
+}
+
+ExitStatus status_of(const Diagnosis& diagnosis) {
+  return std::array{ExitStatus::fine, ExitStatus::problem, ExitStatus::could_not_tell}.at(
+      static_cast<std::size_t>(diagnosis.outcome));
+}
+
+Result<ExitStatus> explain(const ExplainOptions& options, const Environment& environment) {
+  const auto chosen = parse_format(options.format, options.json, explain_formats());
+  if (!chosen) return fail(chosen.error());
+  const auto folders = data_folders(environment, current_folder());
+  const auto catalog = Catalog::load(folders);
+  if (!catalog) return fail(catalog.error());
+  auto known = context_of(options, *catalog);
+  if (!known) return fail(known.error());
+  const auto machine = options.machine.empty() ? SavedMachine{} : read_saved_machine(options.machine);
+  if (!machine) return fail(machine.error());
+  known->assumed = std::make_shared<Context>(machine->context);
+  const auto diagnoser = Diagnoser::load(*catalog, folders);
+  if (!diagnoser) return fail(diagnoser.error());
+  auto diagnosis = diagnose_log(options.log, *diagnoser, *known);
+  if (!diagnosis) return fail(diagnosis.error());
+  add_saved_findings(*diagnosis, *machine);
+  return finish_with(render(*diagnosis, options, environment), status_of(*diagnosis));
+}
+
+}  // namespace
+
+Subcommand explain_command() {
+  const auto options = std::make_shared<ExplainOptions>();
+  return {
+      "explain",
+      "Name the root cause in a build or run-time log",
+      "make 2>&1 | warpmend explain",
+      {{"log", &options->log, "The log, compressed or not. Standard input if left out", "LOG"},
+       {"--cuda", &options->cuda, "The CUDA release that was used, if the log does not say: 12.4", "VERSION"},
+       {"--host", &options->host, "The host compiler that was used: gcc@13, clang@18, msvc@19.40",
+        "COMPILER"},
+       gpu_option(options->gpus),
+       driver_option(options->driver),
+       {"--machine", &options->machine,
+        "The saved `warpmend doctor --json` of the machine that the log is from", "FILE"},
+       format_option(options->format, explain_formats(),
+                     "text, markdown (for an issue, without private names), github or json"),
+       json_option(options->json)},
+      [options](const Environment& environment) { return explain(*options, environment); }};
+}
+
+}  // namespace warpmend

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "diagnose/diagnosis.hpp"
+#include "render/screen.hpp"
+
+namespace warpmend {
+
+std::vector<Finding> findings_of(const Diagnosis& diagnosis);
+
+std::string explanation_on_screen(const Diagnosis& diagnosis, Style style);
+std::string explanation_in_markdown(const Diagnosis& diagnosis);
+std::string explanation_in_json(const Diagnosis& diagnosis);
+
+}  // namespace warpmend

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "commands/fix/propose/port_survey.hpp"
+#include "commands/fix/search/trials.hpp"
+#include "sandbox/sandbox_kind.hpp"
+
+namespace warpmend {
+
+enum class FixOutcome : std::uint8_t { already_builds, fixed, no_fix };
+
+std::string_view id_of(FixOutcome outcome);
+
+struct FixReport {
+  FixOutcome outcome = FixOutcome::no_fix;
+  /// Every cause met, in order, each with what was tried for it.
+  std::vector<Finding> findings;
+  /// One shell line that builds a fresh checkout.
+  std::string command;
+  /// What it changes, in words.
+  Strings changes;
+  std::optional<Proof> proof;
+  /// The patch that `command` carries, and the rest of `command`.
+  std::string patch;
+  std::string command_after_patch;
+  bool patch_applied = false;
+  /// With no fix: a line that mends the earlier faults and stops at the last.
+  std::string partial_command;
+  /// Everything else that was tried or considered, the most useful first.
+  std::vector<Remedy> others;
+  /// The APIs that the code must stop using.
+  std::vector<PortItem> port;
+  Strings notes;
+  /// Nothing when only the user's own command ran.
+  std::optional<SandboxKind> sandbox;
+  /// There is no answer, because a trial or the test could not be run.
+  bool could_not_tell = false;
+  /// Why `--apply` did not write the patch.
+  std::optional<Error> apply_error;
+
+  /// Whether the user is left with nothing to mend.
+  bool succeeded() const;
+};
+
+/// "built in 7 s, can run on sm_86"
+std::string proof_in_words(const Proof& proof);
+
+}  // namespace warpmend

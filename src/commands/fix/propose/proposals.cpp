@@ -1,0 +1,254 @@
+// The candidates that need nothing but the fault's clues, and the ranking of all.
+#include "commands/fix/propose/proposals.hpp"
+
+#include <algorithm>
+
+#include "util/format.hpp"
+#include "util/lists.hpp"
+#include "os/parallel.hpp"
+#include "util/shell_quote.hpp"
+#include "edit/include_text.hpp"
+
+namespace warpmend {
+namespace {
+
+bool failed_in_nvcc(const FixSituation& situation) {
+  return !situation.failure.subject || situation.failure.subject->line.is_nvcc();
+}
+
+std::string title_of(const AddIncludes& change) {
+  Strings headers;
+  Strings files;
+  for (const auto& [file, header] : change.includes) {
+    add_unique(headers, "<" + header + ">");
+    add_unique(files, file.filename().string());
+  }
+  return format("include {} in {}", list_in_words(headers), list_in_words(files, 3));
+}
+
+void propose_includes(const FixSituation& situation, Candidates& candidates) {
+  if (situation.cause() != Cause::missing_include) return;
+  AddIncludes change{.in_cuda = failed_in_nvcc(situation)};
+  const auto add = [&](const Fault& fault, const Path& folder, bool is_c) {
+    for (const auto& [file, header] : fault.clues.includes) {
+      add_unique(change.includes,
+                 AddIncludes::Include{real_path(folder / file), is_c ? c_header_for(header) : header});
+    }
+  };
+  for (const auto& [call, faults] : situation.failure.calls) {
+    const auto sources = call.line.sources();
+    const bool is_c = !sources.empty() && !call.compiles_cuda() && sources.front().ends_with(".c");
+    for (const auto& fault : faults) add(fault, call.folder, is_c);
+  }
+  if (situation.failure.calls.empty()) add(situation.failure.first(), situation.project.folder, false);
+  if (!change.includes.empty())
+    candidates.push_back({.title = title_of(change), .changes = {change}, .cost = cost::edit});
+}
+
+/// A missing header may show as an overload that does not fit, or an incomplete type. So the headers of the
+/// library names on the offending line are worth a try.
+void propose_include_guess(const FixSituation& situation, Candidates& candidates) {
+  static const Pattern place(R"((?m)^([^:(\n]+)[:(](\d+)[:)][\d:]* (?:fatal )?error)");
+  static const Pattern library_name(R"(\b(?:std|thrust|cub)::\w+)");
+  const auto match =
+      invites_guesses(situation) ? place.find(situation.failure.subject->messages) : std::nullopt;
+  if (!match) return;
+  const auto file = real_path(situation.failure.subject->folder / (*match)[1]);
+  const auto source = situation.recipe.content(file);
+  const auto lines = lines_of(source);
+  const std::size_t line = parse_int((*match)[2]).value_or(0);
+  AddIncludes change{.in_cuda = failed_in_nvcc(situation)};
+  for (const auto& name : library_name.find_all(line >= 1 && line <= lines.size() ? lines[line - 1] : "")) {
+    const auto header = situation.machine.apis().about(name[0])["header"];
+    if (!header.empty() && !contains(source, "<" + header + ">"))
+      add_unique(change.includes, AddIncludes::Include{file, header});
+  }
+  if (!change.includes.empty())
+    candidates.push_back({.title = title_of(change),
+                          .changes = {change},
+                          .cost = cost::guess,
+                          .would_show = Cause::missing_include});
+}
+
+void propose_standards(const FixSituation& situation, Candidates& candidates) {
+  static const Pattern year(R"(\+\+(\d\d))");
+  const bool is_the_cause = situation.cause() == Cause::language_standard;
+  // A header hides what the standard in use lacks, as if it were not included.
+  if (!is_the_cause && !invites_guesses(situation) && situation.cause() != Cause::missing_include) return;
+  const auto given = situation.failure.subject ? situation.failure.subject->line.last("-std") : "";
+  const auto match = year.find(given);
+  const int current = match ? parse_int((*match)[1]).value_or(17) : 17;
+  std::vector<int> years{17, 20, 14};
+  if (const auto needed = situation.clues().standard) years = {*needed};
+
+  for (const int wanted : years) {
+    if (wanted == current && (match || !is_the_cause)) continue;
+    FixCandidate candidate{.title = format("C++{}", wanted),
+                           .changes = {SetStandard{wanted, failed_in_nvcc(situation)}},
+                           .cost = cost::edit};
+    if (!is_the_cause) {
+      candidate.cost = cost::guess;
+      candidate.would_show = Cause::language_standard;
+    }
+    candidates.push_back(std::move(candidate));
+  }
+}
+
+void propose_wanted_flags(const FixSituation& situation, Candidates& candidates) {
+  auto flags = situation.clues().wanted_flags;
+  const bool wants_rdc = std::erase(flags, "-rdc=true") > 0;
+  if (wants_rdc || (situation.cause() == Cause::device_link && flags.empty())) {
+    const auto& subject = situation.failure.subject;
+    const bool host_links = subject && !subject->line.is_nvcc();
+    FixCandidate candidate{.title = host_links ? "a device link step" : "relocatable device code",
+                           .changes = {LinkDeviceCode{host_links}},
+                           .cost = cost::flag};
+    // Otherwise the device link would be left to the driver, on the user's GPU.
+    if (!host_links) add_native_targets(situation, candidate);
+    candidates.push_back(std::move(candidate));
+  }
+  if (flags.empty()) return;
+  const bool limits_registers = contains(flags.front(), "maxrregcount");
+  candidates.push_back(
+      {.title = join(flags, " "),
+       .changes = {AddNvccFlags{flags}},
+       .cost = limits_registers ? cost::slower : cost::flag,
+       .consequence = limits_registers ? "limits every kernel's registers, and may slow them" : ""});
+}
+
+/// The word of the failed command that the message means: nvcc may leave out its dash or its value.
+std::string refused_word(const FixSituation& situation) {
+  const auto& flag = situation.clues().rejected_flag;
+  if (!situation.failure.subject) return flag;
+  for (const auto& word : situation.failure.subject->line.words()) {
+    for (const auto& spelling : {flag, "-" + flag, "--" + flag}) {
+      if (word == spelling || word.starts_with(spelling + "=")) return word;
+    }
+  }
+  return flag;
+}
+
+void propose_for_refused_flag(const FixSituation& situation, Candidates& candidates) {
+  static const Pattern host_option(
+      R"(-(?:[fmW].*|pthread|pipe|pedantic.*|rdynamic|g\w+|static.*|O(?:fast|s|g)))");
+  const auto flag = refused_word(situation);
+  if (situation.clues().rejected_flag.empty() || shell_quote(flag) != flag ||
+      !situation.clues().wanted_flags.empty())
+    return;
+  if (failed_in_nvcc(situation) && host_option.matches_whole(flag)) {
+    candidates.push_back({.title = "pass " + flag + " on to the host compiler",
+                          .changes = {AddNvccFlags{{"-forward-unknown-to-host-compiler"}}},
+                          .cost = cost::flag});
+  }
+  candidates.push_back({.title = "remove " + flag,
+                        .changes = {ReplaceFlag{flag, {}}},
+                        .cost = cost::lost_feature - 5,
+                        .consequence = "does without what that option asks for"});
+}
+
+void propose_run_path(const FixSituation& situation, Candidates& candidates) {
+  const auto& change = situation.failure.run_path;
+  if (change.folders.empty()) return;
+  candidates.push_back(
+      {.title = "load the libraries from " + list_in_words({change.folders.begin(), change.folders.end()}),
+       .changes = {change},
+       .cost = cost::flag});
+}
+
+void propose_fewer_jobs(const FixSituation& situation, Candidates& candidates) {
+  static const Pattern count(R"((?:-j|--jobs|--parallel|MAX_JOBS)[= ]?(\d+))");
+  const auto command =
+      situation.recipe.command_after_edits() + " MAX_JOBS=" + situation.recipe.variable("MAX_JOBS");
+  const auto match = count.find(command);
+  const int jobs =
+      (match ? parse_int((*match)[1]) : std::nullopt).value_or(static_cast<int>(usable_cores()) + 2);
+  const bool has_threads = situation.failure.subject && situation.failure.subject->line.has_any({"-t"});
+  for (int fewer = std::max(jobs / 2, 1), rank = 0; fewer >= 1 && (jobs > 1 || has_threads);
+       fewer = fewer > 1 ? std::max(fewer / 4, 1) : 0) {
+    FixCandidate candidate{.title = counted(fewer, "job") + " at a time",
+                           .changes = {LimitJobs{fewer}},
+                           .cost = cost::flag + rank++,
+                           .consequence = "takes longer to build"};
+    if (has_threads)
+      candidate.changes.insert(jobs > 1 ? candidate.changes.end() : candidate.changes.begin(),
+                               AddNvccFlags{{"-t", "1"}});
+    candidates.push_back(std::move(candidate));
+  }
+}
+
+void propose_last_resorts(const FixSituation& situation, Candidates& candidates) {
+  const auto add_flags = [&](const Strings& flags, int price, const std::string& consequence) {
+    candidates.push_back({.title = join(flags, " "),
+                          .changes = {AddNvccFlags{flags}},
+                          .cost = price,
+                          .consequence = consequence,
+                          .would_show = situation.cause()});
+  };
+  const auto cause = situation.cause();
+  const auto& subject = situation.failure.subject;
+  if (cause == Cause::host_compiler_unsupported && subject &&
+      !subject->line.has_any({"-allow-unsupported-compiler"})) {
+    add_flags({"-allow-unsupported-compiler"}, cost::risky, "may miscompile");
+  }
+  if (cause == Cause::compiler_crash && subject && contains(subject->messages, "ptxas")) {
+    add_flags({"-Xptxas", "-O1"}, cost::lost_feature, "makes every kernel slower");
+    add_flags({"-Xptxas", "-O0"}, cost::risky, "makes every kernel much slower");
+  }
+  for (const std::string type : {"BFLOAT16", "BFLOAT162", "HALF", "HALF2"}) {
+    const auto messages = cause == Cause::api_conflict && subject ? upper(subject->messages) : "";
+    if (contains(messages, "OPERATOR") && contains(messages, "_" + type))
+      add_flags({format("-D__CUDA_NO_{}_OPERATORS__", type)}, cost::flag, "uses the project's own operators");
+  }
+  if (cause == Cause::binary_too_large) {
+    candidates.push_back({.title = "compress the device code",
+                          .changes = {AddNvccFlags{{"-Xfatbin", "-compress-all"}}},
+                          .cost = cost::flag});
+  }
+  for (const std::string name : {"CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH"}) {
+    const bool may_mislead =
+        cause == Cause::header_shadowed || cause == Cause::mixed_toolkits || invites_guesses(situation);
+    if (!may_mislead || situation.project.environment.get(name).empty() ||
+        situation.recipe.variable(name).empty())
+      continue;
+    candidates.push_back({.title = "an empty " + name,
+                          .changes = {ClearVariable{name}},
+                          .cost = invites_guesses(situation) ? cost::guess : cost::edit,
+                          .would_show = cause == Cause::mixed_toolkits ? cause : Cause::header_shadowed});
+  }
+}
+
+}  // namespace
+
+bool invites_guesses(const FixSituation& situation) {
+  const auto& finding = situation.failure.first().finding;
+  return !situation.failure.calls.empty() &&
+         (finding.cause == Cause::not_gpu_related || finding.cause == Cause::log_incomplete ||
+          finding.confidence == Confidence::low);
+}
+
+Candidates propose(const FixSituation& situation) {
+  Candidates candidates;
+  propose_includes(situation, candidates);
+  propose_include_guess(situation, candidates);
+  propose_wanted_flags(situation, candidates);
+  propose_for_refused_flag(situation, candidates);
+  propose_standards(situation, candidates);
+  propose_architectures(situation, candidates);
+  propose_libraries(situation, candidates);
+  propose_run_path(situation, candidates);
+  propose_host_compilers(situation, candidates);
+  propose_toolkits(situation, candidates);
+  propose_switches(situation, candidates);
+  if (situation.cause() == Cause::build_out_of_memory) propose_fewer_jobs(situation, candidates);
+  propose_last_resorts(situation, candidates);
+  std::ranges::stable_sort(candidates, {}, &FixCandidate::cost);
+  Strings titles;
+  std::erase_if(candidates, [&](const FixCandidate& each) {
+    const bool repeated = has(titles, each.title);
+    titles.push_back(each.title);
+    return repeated;
+  });
+  return candidates;
+}
+
+}  // namespace warpmend

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "toolchain/toolchain_spec.hpp"
+#include "project/change.hpp"
+#include "commands/fix/search/failure.hpp"
+
+namespace warpmend {
+
+/// What each kind of fix costs the user. Candidates are tried cheapest first.
+namespace cost {
+inline constexpr int flag = 8;
+inline constexpr int edit = 10;
+inline constexpr int fewer_gpus = 15;
+inline constexpr int host_compiler = 20;
+inline constexpr int slower = 25;
+inline constexpr int toolkit = 30;
+inline constexpr int lost_feature = 50;
+inline constexpr int risky = 70;
+inline constexpr int installation = 80;
+inline constexpr int guess = 100;
+}  // namespace cost
+
+struct Wanted {
+  ToolchainSpec toolchain;
+  Strings libraries;
+};
+
+/// One way in which a fault might be mended.
+struct FixCandidate {
+  /// "CUDA 12.4 (/opt/cuda-12.4)"
+  std::string title;
+  /// The first is the point of it; the others make that one possible.
+  std::vector<Change> changes;
+  int cost = 0;
+  /// What it costs or spares the user, to follow "which": "changes the results".
+  std::string consequence;
+  /// Why it is no fix whether or not it would build. Such a candidate is shown, never tried.
+  std::string ruled_out;
+  /// What must be installed first. Such a candidate has no changes yet.
+  std::optional<Wanted> wanted;
+  /// A guess counts only if the failing compile then passes outright; it then shows that this was the cause.
+  std::optional<Cause> would_show;
+};
+
+struct Step {
+  FixCandidate candidate;
+  /// The failure whose first fault it mends.
+  FailurePtr failure;
+  /// Which of the adapter's routes makes its first change.
+  std::size_t route = 0;
+};
+
+using Plan = std::vector<Step>;
+
+}  // namespace warpmend

@@ -1,0 +1,117 @@
+#include "commands/fix/search/effects.hpp"
+
+#include "util/format.hpp"
+#include "util/lists.hpp"
+#include "capture/device_targets.hpp"
+#include "project/flag_text.hpp"
+#include "edit/include_text.hpp"
+
+namespace warpmend {
+namespace {
+
+/// Each overload makes one change, and is false when it cannot.
+struct Effect {
+  CompileCall& call;
+  Environment& environment;
+
+  bool compiles_all_it_links() const {
+    return !call.line.sources().empty() && call.line.sources().size() == call.line.values("").size();
+  }
+
+  bool operator()(const Retarget& change) const {
+    if (!call.reads_cuda()) return !call.line.links();
+    call.line.remove({"-arch", "-code", "-gencode", "--offload-arch"});
+    call.line.add(call.line.is_nvcc()
+                      ? nvcc_target_flags(change.code())
+                      : mapped(change.archs(), [](Arch arch) { return "--offload-arch=" + arch.sm(); }));
+    return compiles_all_it_links();
+  }
+
+  bool operator()(const UseToolkit& change) const {
+    const auto reroot = [&](const std::string& text) { return reroot_toolkit_paths(text, change); };
+    const auto before = call.line.words();
+    call.line = CompilerLine(mapped(before, reroot), call.line.is_nvcc());
+    for (const auto* name : {"CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"}) {
+      if (environment.has(name)) environment.set(name, reroot(environment.get(name)));
+    }
+    if (call.line.is_nvcc()) call.program = change.toolkit.nvcc;
+    return compiles_all_it_links() && (call.line.is_nvcc() || call.line.words() != before);
+  }
+
+  bool operator()(const UseHostCompiler& change) const {
+    if (call.line.is_nvcc()) {
+      call.line.remove({"-ccbin"});
+      call.line.add({"-ccbin", change.compiler.cxx});
+    } else if (change.for_all_sources) {
+      const bool is_c = !contains(call.program.filename().native(), "++") && !change.compiler.cc.empty();
+      call.program = is_c ? change.compiler.cc : change.compiler.cxx;
+    }
+    return compiles_all_it_links();
+  }
+
+  bool operator()(const AddIncludes& change) const {
+    const bool has_c =
+        std::ranges::any_of(call.line.sources(), [](const auto& name) { return name.ends_with(".c"); });
+    for (const auto& include : change.includes) {
+      const auto header = has_c ? c_header_for(include.header) : include.header;
+      // Forcing a header on a file that did not ask for it could break that file.
+      if (contains(call.messages, include.file.filename().native())) call.line.add({"-include", header});
+    }
+    return true;
+  }
+
+  bool operator()(const SetStandard& change) const {
+    call.line.remove({"-std"});
+    call.line.add({format("-std=c++{}", change.year)});
+    return compiles_all_it_links();
+  }
+
+  bool operator()(const AddNvccFlags& change) const {
+    if (call.line.is_nvcc()) call.line.add(change.flags);
+    return compiles_all_it_links() || (call.line.is_nvcc() && change.flags.front().starts_with("-l"));
+  }
+
+  bool operator()(const ReplaceFlag& change) const {
+    Strings words;
+    for (const auto& option : call.line.options()) {
+      const auto& word = option.words.front();
+      append(words,
+             word == change.flag || word.starts_with(change.flag + "=") ? change.replacement : option.words);
+    }
+    call.line = CompilerLine(words, call.line.is_nvcc());
+    return true;
+  }
+
+  bool operator()(const LinkDeviceCode& change) const {
+    return !change.link_step_only && (*this)(AddNvccFlags{{"-rdc=true"}});
+  }
+
+  bool operator()(const UseLibrary& change) const {
+    if (!change.place.include_folder.empty()) environment.prepend("CPATH", change.place.include_folder);
+    if (!change.place.file.empty()) environment.prepend("LIBRARY_PATH", change.place.file.parent_path());
+    if (!change.link_name.empty()) call.line.add({"-l" + change.link_name});
+    return true;
+  }
+
+  bool operator()(const ClearVariable& change) const {
+    environment.unset(change.name);
+    return true;
+  }
+
+  bool operator()(const SetRunPath& /*change*/) const { return false; }
+  bool operator()(const LimitJobs& /*change*/) const { return false; }
+  bool operator()(const SetSwitch& /*change*/) const { return false; }
+};
+
+}  // namespace
+
+std::optional<CompileCall> call_after(CompileCall call, const std::vector<Change>& changes) {
+  auto environment = *call.environment;
+  for (const auto& change : changes) {
+    if (!std::visit(Effect{call, environment}, change)) return std::nullopt;
+  }
+  call.environment = std::make_shared<const Environment>(std::move(environment));
+  return call;
+}
+
+}  // namespace warpmend

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "capture/compile_call.hpp"
+#include "capture/device_targets.hpp"
+#include "diagnose/diagnosis.hpp"
+#include "toolchain/host_compiler.hpp"
+#include "project/change.hpp"
+#include "trial/workspace.hpp"
+
+namespace warpmend {
+
+struct FailedCall {
+  CompileCall call;
+  std::vector<Fault> faults;
+};
+
+/// A failed build or replay, understood.
+struct Failure {
+  /// Never empty. The first is the one to mend next.
+  std::vector<Fault> faults;
+  /// The compiles that failed, those with the first fault first. None for a failure to configure or to start.
+  std::vector<FailedCall> calls;
+  /// The call that `toolkit`, `host` and `targets` describe: the first of `calls`, or else the last of nvcc.
+  std::optional<CompileCall> subject;
+  std::optional<Toolkit> toolkit;
+  std::optional<HostCompiler> host;
+  DeviceTargets targets;
+  /// What CMake searched for in vain.
+  Strings unset_variables;
+  /// For a result that cannot be loaded.
+  SetRunPath run_path;
+  /// Where it happened; null for the user's own folder. Held, because replays run there.
+  std::shared_ptr<const Workspace> workspace;
+
+  const Fault& first() const { return faults.front(); }
+  std::size_t error_count() const;
+  /// Whether any part of `fault` is still among these faults.
+  bool still_has(const Fault& fault) const;
+};
+
+using FailurePtr = std::shared_ptr<const Failure>;
+
+/// What a fault is about, in a form that stays the same from one attempt to the next.
+Strings subjects_of(const Fault& fault);
+
+}  // namespace warpmend

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "util/clock.hpp"
+#include "commands/fix/search/candidate.hpp"
+
+namespace warpmend {
+
+/// What a passing build was seen to do.
+struct Proof {
+  Seconds took{};
+  std::size_t cuda_compiles = 0;
+  std::optional<Version> cuda;
+  std::vector<DeviceCode> code;
+  /// The target GPUs, all of which can run it.
+  Archs gpus;
+  /// The driver that those of them need which have only PTX to run.
+  std::optional<Version> driver_for_ptx;
+  /// Files that are for other GPUs alone, as "gemm_sm90.cu on sm_75".
+  Strings partly_unserved;
+  /// The project's own folders that a program needs in LD_LIBRARY_PATH.
+  Strings library_path;
+  /// What else the change does to the build: "adds -DENABLE_FP8".
+  Strings side_effects;
+  /// The user's test passed too.
+  bool tested = false;
+};
+
+struct TrialOutcome {
+  enum class Kind : std::uint8_t {
+    passed,
+    /// `failure` says how.
+    failed,
+    /// It built, but is no fix; `detail` says why.
+    rejected,
+    /// It could not be tried, or was stopped; `detail` may say why.
+    unknown,
+  };
+
+  Kind kind = Kind::unknown;
+  FailurePtr failure;
+  std::string detail;
+  Proof proof;
+  /// For `unknown`: the sandbox stood in the way.
+  bool was_hindered = false;
+  /// For `rejected`: the step whose route did not take effect.
+  std::optional<std::size_t> ineffective_step;
+};
+
+struct Pace {
+  /// It yields the processor to whatever the user is waiting for.
+  bool in_background = false;
+  std::function<bool()> cancelled;
+};
+
+/// The experiments that the search can make. `probe` and `prove` are called from several threads.
+class Trials {
+ public:
+  virtual ~Trials() = default;
+
+  virtual std::vector<FixCandidate> propose(const Failure& failure, const Plan& so_far) = 0;
+  /// Replays the failed compiles with the changes made.
+  virtual TrialOutcome probe(const Failure& failure, const std::vector<Change>& changes,
+                             const Pace& pace) = 0;
+  /// The line that carries the plan out. Moves each step on to the first route that applies; nothing when a
+  /// step has none left.
+  virtual std::optional<std::string> command_for(Plan& plan) = 0;
+  /// Runs that line on a fresh checkout, in a sandbox.
+  virtual TrialOutcome prove(const Plan& plan, const Pace& pace) = 0;
+  virtual Result<> install(const Wanted& wanted) = 0;
+};
+
+}  // namespace warpmend

@@ -1,0 +1,168 @@
+#include "commands/trace/fault_findings.hpp"
+
+#include <algorithm>
+
+#include "util/format.hpp"
+#include "util/shell_quote.hpp"
+
+namespace warpmend {
+namespace {
+
+constexpr int invalid_value = 1;
+constexpr int out_of_memory = 2;
+
+bool is_launch(const DriverError& error) { return contains(error.function, "Launch"); }
+
+std::string outcome_in_words(const Finished& program) {
+  return program.succeeded() ? " The program went on, and exited with status 0." : "";
+}
+
+Evidence returned(const DriverError& error) {
+  const auto call = error.function == "exit" ? "at exit, the driver" : error.function;
+  return {format("{} returned {} ({})", call, error.name, error.status)};
+}
+
+/// Each launch has a scan behind it, so the first whose scan never ran is the one that faulted.
+TraceFinding fatal_error(const Witness& witness, Finding finding, const Finished& program) {
+  const auto& process = witness.process;
+  if (finding.cause == Cause::not_gpu_related) finding.cause = Cause::illegal_memory_access;
+  if (process.unfinished.empty()) {
+    finding.summary =
+        format("{} It was not in a launch that was watched.{}", finding.summary, outcome_in_words(program));
+    return {std::move(finding)};
+  }
+  const auto& step = process.unfinished.front();
+  finding.summary = format("The GPU stopped in {}. {}{}", witness.launch_in_words(step), finding.summary,
+                           outcome_in_words(program));
+  std::set streams{step.stream};
+  for (const auto& other : process.unfinished) {
+    if (!streams.insert(other.stream).second) continue;
+    finding.confidence = Confidence::medium;
+    finding.evidence.push_back({witness.launch_in_words(other) + " had not ended either, on another stream"});
+  }
+  if (process.watched_launches != process.launches) {
+    finding.confidence = Confidence::medium;
+    finding.evidence.push_back({"a launch before it that was not watched could be the one"});
+  }
+  if (finding.cause == Cause::illegal_memory_access) {
+    const auto filter =
+        finding.confidence == Confidence::high
+            ? "--kernel-name " + shell_quote("kne=" + process.kernel(step.kernel).symbol) + " "
+            : "";
+    finding.remedies = {{"Find the thread, the address and, if it was built with -lineinfo, the line:",
+                         format("compute-sanitizer {}{}", filter, witness.command)}};
+  }
+  return witness.about(step, std::move(finding));
+}
+
+TraceFinding refused_call(const Witness& witness, const DriverError& error, Finding finding,
+                          const Finished& program) {
+  TraceFinding found{.stack = call_stack(witness.process, error.site, error.symbol, witness.environment)};
+  const bool of_kernel = !error.symbol.empty();
+  const auto what = of_kernel ? format("A launch of {} failed, so it never ran.",
+                                       shortened(demangled_name(error.symbol), 160))
+                              : format("{} failed.", error.function);
+  finding.summary = format("{} {}{}", what, finding.summary, outcome_in_words(program));
+  if (of_kernel) {
+    finding.kernel = demangled(error.symbol);
+    found.launch = error.launches;
+  }
+  // Libraries probe, and pools free their cache and try again.
+  const bool may_be_handled = !of_kernel && !is_launch(error) && witness.process.launches != 0 &&
+                              !error.function.starts_with("cuMemcpy");
+  if (program.succeeded() && (may_be_handled || error.status == out_of_memory))
+    finding.severity = Severity::warning;
+  if (program.succeeded() && is_launch(error))
+    finding.remedies.push_back({"Check cudaGetLastError() after each launch."});
+  found.finding = std::move(finding);
+  return found;
+}
+
+TraceFinding slow_kernel(const Witness& witness, const SlowLaunch& slow) {
+  return witness.about(
+      slow.step,
+      {.cause = Cause::launch_timeout,
+       .severity = Severity::warning,
+       .rule = "kernel-outlasts-watchdog",
+       .summary = format("One kernel, {}, ran for {:.1f} s. On a GPU that drives a display, the watchdog "
+                         "ends a kernel after as little as 2 s.",
+                         witness.launch_in_words(slow.step), slow.took.count()),
+       .evidence = {{format("nothing else ended on the GPU for {:.1f} s", slow.took.count())}},
+       .remedies = {{"Split its work into shorter launches, or run it on a GPU without a display."}}});
+}
+
+TraceFinding unwritten_copy(const Witness& witness, const UnwrittenCopy& copy) {
+  return {.finding = {.cause = Cause::uninitialised_value,
+                      .confidence = Confidence::medium,
+                      .rule = "copy-of-unwritten-memory",
+                      .summary = format("The program copied memory to the host that nothing had written: {} "
+                                        "of {} bytes, from byte {} on.",
+                                        copy.bytes, copy.whole_bytes, copy.first_byte),
+                      .evidence = {{"they still held the poison"}},
+                      .remedies = {{"Check that the launch that fills this buffer covers all of it."}}},
+          .stack = call_stack(witness.process, copy.site, "", witness.environment)};
+}
+
+}  // namespace
+
+Finding explained(const DriverError& error, const Diagnoser& diagnoser) {
+  // The driver has one status for any bad argument. These are the runtime's words for what it means in a
+  // launch.
+  const auto text = is_launch(error) && error.status == invalid_value
+                        ? "invalid configuration argument"
+                        : format("{} ({})", error.text, error.name);
+  auto finding = diagnoser.diagnose(format("{}: CUDA error: {}\n", error.function, text), {.failed = true})
+                     .faults.at(0)
+                     .finding;
+  if (finding.cause == Cause::log_incomplete)
+    finding = {.cause = Cause::not_gpu_related,
+               .rule = "cuda-error",
+               .summary = format("The driver said: {}.", error.text)};
+  finding.evidence = {returned(error)};
+  finding.count = 0;
+  return finding;
+}
+
+TraceFindings process_faults(const Witness& witness, const Diagnoser& diagnoser, const Finished& program) {
+  TraceFindings findings;
+  for (const auto& error : witness.process.errors) {
+    auto finding = explained(error, diagnoser);
+    for (auto& remedy : finding.remedies)
+      remedy.command = replace_all(remedy.command, "PROGRAM", witness.command);
+    if (wire::ends_context(error.status)) {
+      findings.push_back(fatal_error(witness, std::move(finding), program));
+      break;
+    }
+    auto found = refused_call(witness, error, std::move(finding), program);
+    const auto says_the_same = [&](const TraceFinding& earlier) {
+      return earlier.finding.rule == found.finding.rule &&
+             (earlier.finding.kernel == found.finding.kernel || found.finding.kernel.empty());
+    };
+    if (std::ranges::none_of(findings, says_the_same)) findings.push_back(std::move(found));
+  }
+  for (const auto& copy : witness.process.unwritten) findings.push_back(unwritten_copy(witness, copy));
+  for (const auto& [kernel, slow] : witness.process.slow) findings.push_back(slow_kernel(witness, slow));
+  return findings;
+}
+
+std::optional<TraceFinding> hung_kernel(const Witness& witness, const Finished& program) {
+  const auto& process = witness.process;
+  const bool faulted = std::ranges::any_of(process.errors, wire::ends_context, &DriverError::status);
+  if (process.unfinished.empty() || faulted) return std::nullopt;
+  const auto& step = process.unfinished.front();
+  const bool hung =
+      program.ending == Ending::timed_out && process.waited_at_end > std::min(program.took / 4, Seconds(2));
+  return witness.about(
+      step,
+      {.cause = Cause::launch_timeout,
+       .severity = hung ? Severity::error : Severity::note,
+       .confidence = process.watched_launches == process.launches ? Confidence::high : Confidence::medium,
+       .rule = hung ? "kernel-did-not-end" : "kernel-was-running",
+       .summary = format("The program {}, and {} had been running for {}.", program.describe(),
+                         witness.launch_in_words(step), duration_in_words(process.waited_at_end.count())),
+       .evidence = {{"the last CUDA call was " + process.last_call}},
+       .remedies = {{"If it should be quick, look for a loop whose condition never changes, or a barrier or "
+                     "flag that some threads never reach."}}});
+}
+
+}  // namespace warpmend

@@ -1,0 +1,200 @@
+#include "commands/trace/kernel_plan.hpp"
+
+#include <algorithm>
+#include <span>
+
+#include "util/byte_reader.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
+#include "util/pattern.hpp"
+#include "commands/trace/access_layout.hpp"
+
+namespace warpmend {
+namespace {
+
+using Source = PointerUse::Source;
+
+template <typename T>
+void append_bytes(std::string& text, const T& value) {
+  text.append(reinterpret_cast<const char*>(&value), sizeof value);
+}
+
+bool is_named(const KernelPlan& plan, const std::string& part) {
+  return contains(plan.name, part) || plan.symbol == part;
+}
+
+class KernelPlanner {
+ public:
+  KernelPlanner(KernelPlan& plan, const WatchChoices& choices)
+      : plan_(plan), choices_(choices), hints_(types_named_in(plan.name)) {
+    if (plan.code.ptx)
+      uses_ = parse_guarded([&] { return pointer_uses(*plan.code.ptx); }).value_or(std::nullopt);
+  }
+
+  void plan(const KernelParameters& parameters) {
+    if (plan_.declared.size() != parameters.size()) plan_.declared.assign(parameters.size(), {});
+    for (std::uint32_t argument = 0; argument < parameters.size(); ++argument) {
+      const auto& declared = plan_.declared[argument];
+      const auto size = parameters[argument].size;
+      plan_.parameters.push_back(
+          {parameters[argument].offset, size, size <= 8 && (declared.is_number || declared.text.empty())});
+      for (std::uint32_t offset = 0; offset + 8 <= size && declared.text != "double"; offset += 8)
+        add_argument(argument, offset);
+    }
+    for (const auto& use : uses_.value_or(std::vector<PointerUse>())) {
+      if (use.source == Source::variable) add_variable(use);
+      if (use.source == Source::memory) add_indirect(use);
+    }
+  }
+
+ private:
+  PlannedSlot from_code(const AccessLayout& seen, std::uint16_t argument, std::size_t offset) const {
+    PlannedSlot planned{{seen.layout, argument, static_cast<std::uint16_t>(offset), seen.reads, seen.writes}};
+    if (seen.layout.type != Type::unknown) planned.source = TypeSource::device_code;
+    if (seen.layout.hints == 0) planned.slot.layout.hints = hints_;
+    return planned;
+  }
+
+  /// The same pointer may be used under a constant offset and under a computed one.
+  std::optional<PointerUse> use_of(std::uint32_t argument, std::uint32_t offset) const {
+    PointerUse all{.escapes = !uses_ || !plan_.code.ptx_is_exact};
+    for (const auto& use : uses_ ? std::span(*uses_) : std::span<const PointerUse>()) {
+      const bool is_this =
+          use.source == Source::whole_parameter || (use.source == Source::parameter && use.offset == offset);
+      if (use.parameter != argument || !is_this) continue;
+      append(all.accesses, use.accesses);
+      // Among several pointers, the accesses do not tell whose type is which.
+      all.escapes = all.escapes || use.escapes ||
+                    (use.source == Source::whole_parameter &&
+                     std::ranges::any_of(use.accesses, &PointerAccess::is_store));
+    }
+    return all.escapes || !all.accesses.empty() ? std::optional(all) : std::nullopt;
+  }
+
+  void add_argument(std::uint32_t argument, std::uint32_t offset) {
+    const auto use = use_of(argument, offset);
+    if (!use) return;
+    const auto& declared = plan_.declared[argument];
+    const auto seen = layout_from(*use);
+    auto planned = from_code(seen, static_cast<std::uint16_t>(argument), offset);
+    auto& slot = planned.slot;
+    planned.role_is_known = !use->escapes || declared.points_to_const;
+    if (use->escapes && declared.points_to_const) slot.writes = false;
+    if (declared.points_to_class) planned.element_bytes = seen.stride;
+    if (declared.type != Type::unknown) {
+      planned.source = TypeSource::signature;
+      planned.element_bytes = declared.lanes * static_cast<std::uint32_t>(bytes_of(declared.type));
+      slot.layout = {.type = declared.type, .computed = seen.layout.computed};
+      // An index kept in the w of a float4.
+      if (declared.lanes > 1 && seen.integer_words != 0) {
+        slot.layout.period = static_cast<std::uint8_t>(seen.stride / 4);
+        slot.layout.float_words = ~seen.integer_words;
+      }
+    }
+    for (const auto& choice : choices_.types) {
+      const bool applies =
+          choice.argument ? std::cmp_equal(*choice.argument, argument) : declared.type == Type::unknown;
+      if (!applies || !is_named(plan_, choice.kernel)) continue;
+      slot.layout = {.type = choice.type, .computed = true};
+      planned.source = TypeSource::option;
+      planned.element_bytes = 0;
+    }
+    plan_.slots.push_back(planned);
+  }
+
+  void add_variable(const PointerUse& use) {
+    // Constants that the compiler made, such as format strings and the tables of the maths library.
+    if (use.variable.starts_with('$') || use.variable.starts_with("__cudart") ||
+        use.variable.starts_with("__unnamed"))
+      return;
+    plan_.slots.push_back(from_code(layout_from(use), wire::variable_argument, plan_.variables.size()));
+    plan_.slots.back().role_is_known = !use.escapes;
+    plan_.variables.push_back(use.variable);
+  }
+
+  /// Where such a pointer leads shows only on the GPU, so every allocation is a candidate.
+  void add_indirect(const PointerUse& use) {
+    const auto seen = layout_from(use);
+    plan_.reads_elsewhere = seen.reads;
+    plan_.writes_elsewhere = seen.writes;
+    if (!seen.writes || seen.layout.hints == 0) return;
+    plan_.slots.push_back({{{.hints = seen.layout.hints}, wire::indirect_argument, 0, false, true}});
+  }
+
+  KernelPlan& plan_;
+  const WatchChoices& choices_;
+  std::uint8_t hints_;
+  std::optional<std::vector<PointerUse>> uses_;
+};
+
+}  // namespace
+
+std::string_view id_of(TypeSource source) {
+  return std::array{"signature", "device-code", "contents", "option"}.at(static_cast<std::size_t>(source));
+}
+
+Result<TypeChoice> TypeChoice::parse(std::string_view text) {
+  static const Pattern form(R"(^(?:(?:(.+):)?(\d{1,4})=)?(\w+)$)");
+  const auto match = form.find(text);
+  const auto type = match ? parse_type((*match)[3]) : std::nullopt;
+  if (!type) {
+    return fail(format(
+        "--type takes fp64, fp32, fp16, bf16 or int, alone or as in 2=fp16 or my_kernel:2=fp16, not \"{}\"",
+        text));
+  }
+  return TypeChoice{std::string((*match)[1]), parse_int((*match)[2]), *type};
+}
+
+PlannedSlot KernelPlan::about(const wire::Slot& slot) const {
+  const auto found = std::ranges::find_if(slots, [&](const PlannedSlot& each) {
+    return each.slot.argument == slot.argument && each.slot.offset == slot.offset;
+  });
+  return found == slots.end() ? PlannedSlot{slot} : *found;
+}
+
+std::string KernelPlan::place_in_words(const wire::Slot& slot) const {
+  if (slot.argument == wire::variable_argument && slot.offset < variables.size())
+    return "variable " + demangled(variables[slot.offset]);
+  if (slot.argument >= parameters.size()) return "an allocation reached through a pointer in memory";
+  const auto& text = declared[slot.argument].text;
+  if (parameters[slot.argument].size > 8)
+    return format("argument {} (its pointer at byte {})", slot.argument, slot.offset);
+  return format("argument {}{}", slot.argument, text.empty() ? "" : format(" ({})", shortened(text, 40)));
+}
+
+std::string KernelPlan::short_name() const {
+  return symbol.empty() ? "a kernel without a name"
+                        : shortened(replace_all(demangled_name(symbol), "(anonymous namespace)::", ""), 160);
+}
+
+std::string KernelPlan::encoded() const {
+  std::string bytes;
+  append_bytes(bytes, wire::PlanHeader{static_cast<std::uint32_t>(parameters.size()),
+                                       static_cast<std::uint32_t>(slots.size()), watched, writes_elsewhere});
+  for (const auto& parameter : parameters) append_bytes(bytes, parameter);
+  for (const auto& planned : slots) append_bytes(bytes, planned.slot);
+  for (const auto& variable : variables) bytes += variable + '\0';
+  return bytes;
+}
+
+KernelPlan plan_kernel(const std::string& symbol, const std::optional<KernelParameters>& parameters,
+                       KernelCode code, const WatchChoices& choices) {
+  KernelPlan plan{.symbol = symbol, .name = demangled(symbol), .code = std::move(code)};
+  plan.watched = choices.kernels.empty() ||
+                 std::ranges::any_of(choices.kernels, [&](const auto& part) { return is_named(plan, part); });
+  if (!plan.watched) return plan;
+  plan.declared = declared_arguments(plan.name);
+  const auto& known = parameters ? parameters : plan.code.parameters;
+  if (known) KernelPlanner(plan, choices).plan(*known);
+  if (!known || plan.encoded().size() > wire::longest_message) {
+    plan.gap = known ? "the arguments of kernels that have too many"
+                     : "the arguments of kernels whose parameters neither the driver nor a cubin tells";
+    plan.parameters.clear();
+    plan.slots.clear();
+    plan.variables.clear();
+    plan.writes_elsewhere = true;
+  }
+  return plan;
+}
+
+}  // namespace warpmend

@@ -1,0 +1,62 @@
+#include "commands/trace/number_type.hpp"
+
+#include <array>
+
+#include "util/byte_reader.hpp"
+#include "util/lists.hpp"
+#include "util/text.hpp"
+#include "numerics/element_type.hpp"
+#include "trace/scan_judge.hpp"
+
+namespace warpmend {
+
+std::string_view id_of(Type type) {
+  return std::array{"unknown", "fp64", "fp32", "fp16", "bf16", "integer"}.at(static_cast<std::size_t>(type));
+}
+
+std::optional<Type> parse_type(std::string_view name) {
+  const auto among = [word = lower(name)](std::string_view names) { return has(split(names), word); };
+  if (among("fp64 f64 float64 double")) return Type::f64;
+  if (among("fp32 f32 float32 float")) return Type::f32;
+  if (among("fp16 f16 float16 half")) return Type::f16;
+  if (among("bf16 bfloat16")) return Type::bf16;
+  return among("int integer") ? std::optional(Type::integer) : std::nullopt;
+}
+
+bool is_floating(Type type) { return type != Type::unknown && type != Type::integer; }
+
+std::size_t bytes_of(Type type) {
+  return std::array<std::size_t, 6>{1, 8, 4, 2, 2, 1}.at(static_cast<std::size_t>(type));
+}
+
+double number_at(std::string_view bytes, Type type) {
+  const ElementType stored{type == Type::bf16 ? ElementKind::bfloat : ElementKind::real, bytes_of(type)};
+  Number number;
+  stored.decode(ByteReader(bytes, "a buffer").part(0, stored.size, "a number").bytes(), {&number, 1});
+  return number.value;
+}
+
+Type type_from_contents(std::string_view bytes, std::uint8_t hints) {
+  // In a pool, what lies further on may be another array.
+  const ByteReader start(bytes.substr(0, 512), "a buffer");
+  wire::Neighbours all;
+  wire::Neighbours odd;
+  for (std::size_t at = 0; start.holds(at, 4); at += 4) {
+    all.add(start.u32(at));
+    if (at % 8 != 0) odd.add(start.u32(at));
+  }
+  const auto hinted = [&](Type type) { return (hints & wire::bit_of(type)) != 0; };
+  const auto most = [](unsigned part, unsigned whole) { return whole != 0 && part * 8 >= whole * 7; };
+  const bool only_odd_words_fit = !most(all.like_f32 - odd.like_f32, all.words - odd.words);
+  if (most(odd.like_f32, odd.words) && only_odd_words_fit && (hinted(Type::f64) || odd.words >= 8))
+    return Type::f64;
+  if (hinted(Type::f16) && (all.words == 0 || all.look_f16())) return Type::f16;
+  if (all.look_bf16()) return Type::bf16;
+  if (most(all.like_f32, all.words)) return Type::f32;
+  for (const auto type : {Type::bf16, Type::f32, Type::f64}) {
+    if (all.words == 0 && hinted(type)) return type;
+  }
+  return Type::unknown;
+}
+
+}  // namespace warpmend

@@ -1,0 +1,88 @@
+#include <array>
+#include <cmath>
+
+#include "util/lists.hpp"
+#include "render/json.hpp"
+#include "commands/trace/trace_report.hpp"
+
+namespace warpmend {
+namespace {
+
+template <typename T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+/// JSON has no number for what is not finite.
+Json number_json(const std::optional<double>& value) {
+  if (!value || std::isfinite(*value)) return or_null(value);
+  if (std::isnan(*value)) return "nan";
+  return *value > 0 ? "inf" : "-inf";
+}
+
+Json buffer_json(const LaunchBuffer& buffer) {
+  const auto& summary = buffer.summary;
+  return {{"name", buffer.name},
+          {"argument", or_null(buffer.argument)},
+          {"type", id_of(buffer.type)},
+          {"type_source", id_of(buffer.type_source)},
+          {"count", summary.numbers},
+          {"count_is_estimated", buffer.length_is_estimated},
+          {"min", or_null(summary.least)},
+          {"max", or_null(summary.greatest)},
+          {"zeros", summary.zeros},
+          {"nans", summary.nans},
+          {"infinities", summary.infinities},
+          {"unwritten", summary.poisoned},
+          {"at_index", number_json(buffer.value_there)}};
+}
+
+Json frame_json(const StackFrame& frame) {
+  Json json{{"function", frame.function}};
+  if (!frame.file.empty()) json.update({{"file", frame.file}, {"line", frame.line}});
+  return json;
+}
+
+Json finding_json(const TraceFinding& found) {
+  auto json = to_json(found.finding);
+  if (found.process) json["process"] = *found.process;
+  if (found.launch) json["launch"] = *found.launch;
+  if (const auto& element = found.element) {
+    if (element->argument) json["argument"] = *element->argument;
+    json.update({{"index", element->index},
+                 {"component", element->component},
+                 {"byte_offset", element->byte_offset},
+                 {"type", id_of(element->type)},
+                 {"type_source", id_of(element->type_source)}});
+  }
+  if (!found.stack.empty()) json["stack"] = mapped(found.stack, frame_json);
+  for (const auto& buffer : found.buffers) {
+    if (buffer.is_input) json["inputs"].push_back(buffer_json(buffer));
+    if (!buffer.is_input) json["output"] = buffer_json(buffer);
+  }
+  return json;
+}
+
+}  // namespace
+
+std::string trace_json(const TraceReport& report) {
+  auto json = start_report({});
+  for (const auto& found : report.findings) json["findings"].push_back(finding_json(found));
+  json["outcome"] = std::array{"clean", "partial", "problem", "could-not-tell"}.at(
+      static_cast<std::size_t>(report.outcome()));
+  json["doubts"] = report.doubts;
+  json["program_exit"] = or_null(report.program_exit);
+  json["seconds"] = report.program.took.count();
+  json["runs"] = report.runs;
+  json["processes"] = report.processes;
+  json["launches"] = report.launches;
+  json["watched_launches"] = report.watched_launches;
+  json["unwatched"] = report.unwatched;
+  json["last_cuda_call"] = report.last_call.empty() ? Json() : Json(report.last_call);
+  json["cuda_libraries"] = report.cuda_libraries;
+  json["dumped"] = mapped(report.dumped, [](const Path& file) { return file.string(); });
+  json["notes"] = report.notes;
+  return dump_report(json);
+}
+
+}  // namespace warpmend

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <algorithm>
+
+#include "util/format.hpp"
+#include "util/json.hpp"
+#include "commands/validate/validation.hpp"
+
+// What build.json and the report share. Readers throw Malformed or a JSON exception.
+
+namespace warpmend {
+
+template <typename Enum>
+Enum enum_from_id(const std::string& id) {
+  const auto found = std::ranges::find(enum_ids<Enum>, id);
+  if (found == enum_ids<Enum>.end()) throw Malformed(format("\"{}\" is no known value", shortened(id, 40)));
+  return static_cast<Enum>(found - enum_ids<Enum>.begin());
+}
+
+/// Adds `status`, `reason` and, for a skip, `skipped_as`.
+void add_outcome(SavedJson& json, const TestOutcome& outcome);
+TestOutcome outcome_in(const SavedJson& json);
+SavedJson trials_json(const std::vector<VariantTrial>& trials);
+std::vector<VariantTrial> trials_in(const SavedJson& json);
+SavedJson toolchain_json(const ValidatedToolchain& toolchain);
+ValidatedToolchain toolchain_in(const SavedJson& json);
+
+}  // namespace warpmend

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <deque>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "os/files.hpp"
+#include "diagnose/rules/values.hpp"
+
+namespace warpmend {
+
+/// What is known of identifiers and headers: where they are declared, and which releases and architectures
+/// have them.
+class ApiTable {
+ public:
+  /// data/apis.toml, data/headers.toml and data/api-history.toml, and each folder's files of those names.
+  Result<> load(const Paths& data_folders);
+
+  /// The keys of all entries that list `name`. An entry that spells it out outranks one with a wildcard,
+  /// and otherwise the earlier one wins.
+  Values about(std::string_view name) const;
+
+ private:
+  struct Entry {
+    std::string names;
+    Values values;
+  };
+  struct Wildcard {
+    std::string_view text;
+    const Entry* entry;
+  };
+
+  Values listed(std::string_view name) const;
+
+  std::deque<Entry> entries_;
+  std::unordered_map<std::string_view, std::vector<const Entry*>> exact_;
+  std::vector<Wildcard> wildcards_;
+};
+
+}  // namespace warpmend

@@ -1,0 +1,208 @@
+#include "diagnose/rules/fault_writer.hpp"
+
+#include <algorithm>
+
+#include "util/format.hpp"
+#include "util/lists.hpp"
+#include "binary/formats/kernel.hpp"
+#include "diagnose/rules/wording.hpp"
+
+namespace warpmend {
+namespace {
+
+constexpr std::size_t most_evidence = 5;
+constexpr std::size_t longest_evidence = 600;
+constexpr std::size_t most_listed = 500;
+
+template <typename T>
+void raise_to(std::optional<T>& bound, const std::optional<T>& value) {
+  if (value && (!bound || *bound < *value)) bound = value;
+}
+
+void note(Strings& list, const std::string& value) {
+  if (!value.empty() && list.size() < most_listed) add_unique(list, value);
+}
+
+void add_clues(const Claim& claim, Clues& clues) {
+  const auto first = [&](std::string& clue, std::string_view name) {
+    if (clue.empty()) clue = claim.own(name);
+  };
+  const auto name = claim.own("name");
+  if (!claim.own("replacement").empty() && !has(clues.names, name)) {
+    clues.removed_apis.push_back({name, claim.own("replacement")});
+  }
+  note(clues.files, claim.own("file"));
+  note(clues.names, name);
+  for (const auto& flag : split(claim.own("wanted_flags"))) note(clues.wanted_flags, flag);
+  if (const auto header = claim.own("include"); !header.empty()) {
+    add_unique(clues.includes, MissingInclude{claim.own("file"), header});
+  }
+  if (const auto arch = Arch::parse(claim.own("rejected_arch"))) add_unique(clues.rejected_archs, *arch);
+  raise_to(clues.needs_arch, Arch::parse(claim.own("needs_arch")));
+  raise_to(clues.least_cuda, Version::parse(claim.own("least_cuda")));
+  raise_to(clues.standard, parse_int(claim.own("needs_standard")));
+  const auto latest = Version::parse(claim.own("latest_cuda"));
+  if (latest && (!clues.latest_cuda || *latest < *clues.latest_cuda)) clues.latest_cuda = latest;
+  first(clues.rejected_flag, "flag");
+  first(clues.header, "header");
+  first(clues.library, "library");
+  first(clues.program, "program");
+}
+
+Clues clues_of(const Group& group) {
+  Clues clues;
+  for (const auto* claim : group.claims) add_clues(*claim, clues);
+  for (const auto* claim : group.consequences) note(clues.files, claim->own("file"));
+  // A newer toolkit stands in for a newer architecture only if it emulates every feature.
+  const auto never_emulated = [](const Claim* claim) {
+    return !claim->own("needs_arch").empty() && claim->own("least_cuda").empty();
+  };
+  if (std::ranges::any_of(group.claims, never_emulated)) clues.least_cuda.reset();
+  return clues;
+}
+
+std::size_t count_of(const Group& group) {
+  std::size_t count = 0;
+  for (const auto* claim : group.claims) count += 1 + claim->event->repeats;
+  for (const auto* claim : group.consequences) {
+    if (claim->rule->role != Role::tail) count += 1 + claim->event->repeats;
+  }
+  return count;
+}
+
+std::vector<Evidence> evidence_of(const Group& group) {
+  std::vector<Evidence> evidence;
+  Strings seen;
+  for (const auto* claims : {&group.claims, &group.consequences}) {
+    for (const auto* claim : *claims) {
+      if (evidence.size() == most_evidence) break;
+      const auto& event = *claim->event;
+      const auto gist = claim->is_in_source() ? claim->own("message") : event.text;
+      const bool adds_nothing = claims == &group.consequences && claim->rule->role == Role::tail &&
+                                group.claims.front()->rule->role != Role::hint;
+      if (adds_nothing || has(seen, gist)) continue;
+      seen.push_back(gist);
+      evidence.push_back({shortened(event.text, longest_evidence), event.line});
+    }
+  }
+  return evidence;
+}
+
+/// Empty for one, which needs no saying.
+std::string all_errors(std::size_t count) {
+  if (count < 2) return "";
+  return count == 2 ? "both errors" : "all " + counted(count, "error");
+}
+
+std::string base_name(const std::string& file) { return file.substr(file.find_last_of("/\\") + 1); }
+
+/// The claim whose wording speaks for the group, with the whole group's clues in place of its own.
+Claim speaker_for(const Group& group, const Clues& clues, std::size_t count) {
+  const auto* lead = group.claims.front();
+  for (const auto* claim : group.claims) {
+    if (Arch::parse(claim->own("needs_arch")) > Arch::parse(lead->own("needs_arch"))) lead = claim;
+  }
+  Claim speaker = *lead;
+  auto& values = speaker.values;
+  Strings files;
+  for (const auto& file : clues.files) add_unique(files, base_name(file));
+  Strings includes;
+  for (const auto& each : clues.includes)
+    note(includes, format("<{}> to {}", each.header, base_name(each.file)));
+  values["files"] = list_in_words(files, 3);
+  values["names"] = list_in_words(mapped(clues.names, demangled), 3);
+  values["includes"] = list_in_words(includes, 6);
+  values["errors"] = all_errors(count);
+  values["needs_arch"] = clues.needs_arch ? clues.needs_arch->sm() : "";
+  values["least_cuda"] = clues.least_cuda ? clues.least_cuda->text() : "";
+  values["latest_cuda"] = clues.latest_cuda ? clues.latest_cuda->text() : "";
+  return speaker;
+}
+
+std::vector<Remedy> remedies_of(const Claim& speaker, const Scope& scope) {
+  std::vector<Remedy> remedies;
+  for (const auto& advice : speaker.rule->remedies) {
+    Claim claim = speaker;
+    const auto lookup = scope.lookup_for(claim);
+    if (!all_hold(advice.when, lookup, claim.values)) continue;
+    auto summary = fill_in(advice.say, lookup);
+    if (!summary) continue;
+    const bool for_windows = lookup("os") == "windows";
+    claim.values["value"] = fill_in(advice.value, lookup).value_or("");
+    const auto command = advice.recipe.empty()
+                             ? advice.run
+                             : scope.book().recipe(advice.recipe, lookup("system"), for_windows);
+    auto line = fill_in_command(command, lookup, for_windows).value_or("");
+    const auto* release = scope.catalog().release(Version::parse(claim.values["value"]).value_or(Version()));
+    if (release != nullptr && !release->installable && line.starts_with("warpmend toolchain install cuda@"))
+      line.clear();
+    remedies.push_back({std::move(*summary), std::move(line)});
+  }
+  return remedies;
+}
+
+/// One remedy for each replacement, naming all that it replaces.
+std::vector<Remedy> ports_for(const std::vector<RemovedApi>& removed) {
+  constexpr std::size_t most_ports = 12;
+  Strings replacements;
+  for (const auto& api : removed) note(replacements, api.replacement);
+  replacements.resize(std::min(replacements.size(), most_ports));
+  return mapped(replacements, [&](const std::string& replacement) {
+    Strings names;
+    for (const auto& api : removed) {
+      if (api.replacement == replacement) names.push_back(api.name);
+    }
+    return Remedy{format("Instead of {}, use {}.", list_in_words(names), replacement)};
+  });
+}
+
+std::string summary_of(const Group& group, const Claim& speaker, const Lookup& lookup) {
+  auto summary = fill_in(speaker.rule->summary, lookup).value_or(shortened(speaker.event->text, 300));
+  if (group.recovered) return "The log goes on to succeed, so this did no harm: " + summary;
+  if (group.severity == Severity::error && speaker.rule->role < Role::ordinary) {
+    summary += fill_in(" This explains {errors}[ in {files}].", lookup).value_or("");
+  }
+  return summary;
+}
+
+}  // namespace
+
+std::vector<Fault> write_faults(const std::vector<Group>& groups, const Scope& scope) {
+  std::vector<Fault> faults;
+  std::vector<Fault> alternatives;
+  for (const auto& group : groups) {
+    auto clues = clues_of(group);
+    const auto count = count_of(group);
+    auto speaker = speaker_for(group, clues, count);
+    const auto lookup = scope.lookup_for(speaker);
+    const auto& rule = *speaker.rule;
+    Finding finding{.cause = rule.cause,
+                    .severity = group.severity,
+                    .confidence = rule.confidence,
+                    .rule = rule.id,
+                    .summary = summary_of(group, speaker, lookup),
+                    .evidence = evidence_of(group),
+                    .count = count};
+    if (!group.recovered) {
+      finding.remedies = ports_for(clues.removed_apis);
+      append(finding.remedies, remedies_of(speaker, scope));
+    }
+    const auto& other = rule.alternative;
+    if (other && group.severity == Severity::error && all_hold(other->when, lookup, speaker.values)) {
+      if (auto summary = fill_in(other->summary, lookup)) {
+        alternatives.push_back({{.cause = other->cause,
+                                 .severity = Severity::warning,
+                                 .confidence = Confidence::low,
+                                 .rule = rule.id,
+                                 .summary = std::move(*summary),
+                                 .evidence = {finding.evidence.front()}}});
+      }
+    }
+    faults.push_back({std::move(finding), std::move(clues)});
+  }
+  append(faults, alternatives);
+  std::ranges::stable_sort(faults, {}, [](const Fault& fault) { return fault.finding.severity; });
+  return faults;
+}
+
+}  // namespace warpmend

@@ -1,0 +1,213 @@
+#include "diagnose/rules/folding.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <span>
+#include <tuple>
+#include <utility>
+
+#include "util/format.hpp"
+#include "util/lists.hpp"
+
+namespace warpmend {
+namespace {
+
+using Claims = std::vector<const Claim*>;
+
+/// A log with more independent causes than this is not read by anyone.
+constexpr std::size_t most_groups = 24;
+
+Role role_of(const Group& group) { return group.claims.front()->rule->role; }
+
+/// Claims of one cause are one finding, unless they are about different libraries or are of unlike weight.
+std::string group_key(const Claim& claim) {
+  const auto& rule = *claim.rule;
+  if (rule.role > Role::symptom || rule.cause == Cause::not_gpu_related) {
+    return rule.role == Role::tail ? "tail" : rule.id;
+  }
+  return format("{} {} {}", id_of(rule.role), id_of(rule.cause), lower(claim.own("library")));
+}
+
+std::vector<Group> group_claims(const Claims& claims) {
+  std::vector<Group> groups;
+  std::map<std::string, std::size_t> numbers;
+  for (const auto* claim : claims) {
+    const auto crowded = groups.size() >= 4 * most_groups;
+    const auto [entry, is_new] =
+        numbers.try_emplace(crowded ? claim->rule->id : group_key(*claim), groups.size());
+    if (is_new) groups.emplace_back();
+    groups[entry->second].claims.push_back(claim);
+  }
+  for (auto& group : groups) {
+    std::ranges::stable_sort(group.claims, {}, [](const Claim* claim) { return claim->rule->confidence; });
+    group.severity = group.claims.front()->rule->severity;
+  }
+  return groups;
+}
+
+void absorb(Group& cause, Group& effect) {
+  append(cause.consequences, effect.claims);
+  append(cause.consequences, effect.consequences);
+  effect = {};
+}
+
+void drop_empty(std::vector<Group>& groups) {
+  std::erase_if(groups, [](const Group& group) { return group.claims.empty(); });
+}
+
+bool explains(const Group& cause, const Rule& effect) {
+  const Rule* checked = nullptr;
+  return std::ranges::any_of(cause.claims, [&](const Claim* claim) {
+    if (std::exchange(checked, claim->rule) == claim->rule) return false;
+    return has(claim->rule->explains, effect.id) || has(claim->rule->explains, id_of(effect.cause));
+  });
+}
+
+/// Folds what rules say they explain. A hint that explains an error is as good as a cause.
+void fold_explained(std::vector<Group>& groups, Claims& promoted) {
+  for (auto& cause : groups) {
+    for (auto& effect : groups) {
+      if (&cause == &effect || cause.claims.empty() || effect.claims.empty()) continue;
+      if (!explains(cause, *effect.claims.front()->rule)) continue;
+      const bool is_error = role_of(effect) != Role::hint || has(promoted, effect.claims.front());
+      if (role_of(cause) != Role::cause && is_error && effect.severity == Severity::error) {
+        cause.severity = Severity::error;
+        promoted.push_back(cause.claims.front());
+      }
+      absorb(cause, effect);
+    }
+  }
+  drop_empty(groups);
+}
+
+bool is_header(std::string_view file) {
+  static const Pattern source_file(R"(\.(?:cu|cpp|cc|cxx|c|[fF]\d*)$)");
+  return !source_file.found_in(file);
+}
+
+/// Whether a compiler's error is only the wake of `cause`, an error of the same compile.
+bool follows_from(const Claim& error, const Claim& cause) {
+  if (error.rule->role < cause.rule->role) return false;
+  if (cause.rule->floods) return !error.rule->floods || error.event->line > cause.event->line;
+  if (error.rule->role < Role::ordinary) return false;
+  if (error.own("file") != cause.own("file") && !is_header(error.own("file"))) return false;
+  // An unknown name is a mistake of its own, unless the line of the cause declares it.
+  const auto name = error.own("name");
+  return name.empty() || contains(cause.event->after.substr(0, cause.event->after.find('^')), name);
+}
+
+/// The errors that may have others in their wake, by compile and by file. Parallel jobs interleave, so
+/// another's end can come between two errors of one file.
+class Leads {
+ public:
+  explicit Leads(std::vector<Group>& groups) {
+    for (auto& group : groups) {
+      for (const auto* claim : group.claims) {
+        if (!claim->rule->floods && (claim->rule->role != Role::cause || !claim->is_in_source())) continue;
+        for (const auto& place : places_of(*claim)) {
+          auto& leads = by_place_[place];
+          if (leads.size() < most_of_a_place || claim == group.claims.front())
+            leads.emplace_back(claim, &group);
+        }
+      }
+    }
+  }
+
+  /// Null when the error stands on its own.
+  Group* cause_of(const Claim& error, const Group& own) {
+    if (!error.is_in_source()) return nullptr;
+    for (const auto& place : places_of(error)) {
+      for (const auto& [claim, group] : by_place_[place]) {
+        if (group != &own && !group->claims.empty() && follows_from(error, *claim)) return group;
+      }
+    }
+    return nullptr;
+  }
+
+ private:
+  /// Enough to stand for a compile, however many errors it has.
+  static constexpr std::size_t most_of_a_place = 32;
+
+  static Strings places_of(const Claim& claim) {
+    Strings places{format("job {}", claim.job)};
+    if (const auto file = claim.own("file"); !file.empty()) places.push_back(file);
+    return places;
+  }
+
+  std::map<std::string, std::vector<std::pair<const Claim*, Group*>>> by_place_;
+};
+
+void fold_cascades(std::vector<Group>& groups) {
+  Leads leads(groups);
+  for (auto& group : groups) {
+    std::erase_if(group.claims, [&](const Claim* error) {
+      auto* cause = leads.cause_of(*error, group);
+      if (cause) cause->consequences.push_back(error);
+      return cause != nullptr;
+    });
+  }
+  drop_empty(groups);
+}
+
+/// The order of findings. It differs from that of roles, as a hint is weaker than any real error.
+enum class Rank : std::uint8_t { cause, symptom, ordinary, guess, vague, hint, tail, warning };
+
+Rank rank_of(const Group& group, const Claims& promoted) {
+  if (group.severity != Severity::error) return Rank::warning;
+  if (has(promoted, group.claims.front())) return Rank::cause;
+  return std::array{Rank::cause,    Rank::symptom, Rank::hint, Rank::guess,
+                    Rank::ordinary, Rank::tail,    Rank::vague}
+      .at(static_cast<std::size_t>(role_of(group)));
+}
+
+/// Leaves the weaker kinds of claim standing only where nothing stronger accounts for the failure.
+void fold_weaker(std::vector<Group>& groups, const Claims& promoted) {
+  std::ranges::stable_sort(groups, {}, [&](const Group& group) {
+    return std::tuple(rank_of(group, promoted), group.claims.front()->rule->confidence == Confidence::low);
+  });
+  if (groups.empty()) return;
+  auto& root = groups.front();
+  for (auto& group : std::span(groups).subspan(1)) {
+    const auto rank = rank_of(group, promoted);
+    if (rank == Rank::hint) group.severity = Severity::warning;
+    if (has(std::array{Rank::symptom, Rank::guess, Rank::vague, Rank::tail}, rank)) absorb(root, group);
+  }
+  drop_empty(groups);
+}
+
+}  // namespace
+
+std::vector<Group> fold_claims(const std::vector<Claim>& claims, const Recovery& recovery) {
+  Claims standing;
+  Claims recovered;
+  for (const auto& claim : claims) {
+    if (claim.rule->severity != Severity::error || !recovery.clears(claim)) {
+      standing.push_back(&claim);
+    } else if (claim.rule->role <= Role::hint) {
+      recovered.push_back(&claim);
+    }
+  }
+  auto groups = group_claims(standing);
+  Claims promoted;
+  fold_cascades(groups);
+  fold_explained(groups, promoted);
+  fold_weaker(groups, promoted);
+  const auto may_be_harmless = [&](const Claim* claim) { return recovery.may_be_harmless(*claim); };
+  for (auto& group : groups) {
+    group.doubtful = group.severity == Severity::error &&
+                     std::ranges::all_of(group.claims, may_be_harmless) &&
+                     std::ranges::all_of(group.consequences, may_be_harmless);
+    if (group.doubtful) group.severity = Severity::warning;
+  }
+  for (auto& group : group_claims(recovered)) {
+    group.severity = Severity::note;
+    group.recovered = true;
+    groups.push_back(std::move(group));
+  }
+  std::ranges::stable_sort(groups, {}, &Group::severity);
+  groups.resize(std::min(groups.size(), most_groups));
+  return groups;
+}
+
+}  // namespace warpmend

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "util/text.hpp"
+#include "catalog/data_table.hpp"
+#include "catalog/finding.hpp"
+#include "diagnose/rules/condition.hpp"
+
+namespace warpmend {
+
+inline constexpr int rule_format_version = 1;
+
+/// How much a rule's line says. Of several rules that match one line, the earliest role here wins.
+enum class Role : std::uint8_t {
+  /// Names what is wrong.
+  cause,
+  /// Points to a cause, but is folded into any line that names one.
+  symptom,
+  /// Often harmless. It is the answer only when it explains an error, or when nothing else went wrong.
+  hint,
+  /// Recognised by its vocabulary alone, and only where it reads as a failure.
+  guess,
+  /// An error of the project's own.
+  ordinary,
+  /// Says only that something failed.
+  tail,
+  /// An error of unknown kind.
+  vague,
+  /// No error: it tells of the toolchain, the build system or the outcome.
+  fact,
+};
+
+std::string_view id_of(Role role);
+
+/// Hands a match to another rule.
+struct Case {
+  Conditions when;
+  std::string rule;
+  Values set;
+};
+
+struct Advice {
+  Conditions when;
+  std::string say;
+  /// A command, or else the name of a recipe that has one for each build system, and the recipe's value.
+  std::string run;
+  std::string recipe;
+  std::string value;
+};
+
+/// A second cause that fits the same lines.
+struct Alternative {
+  Conditions when;
+  Cause cause = Cause::not_gpu_related;
+  std::string summary;
+};
+
+/// A `[[rule]]` or `[[fact]]` table. docs/writing-rules.md describes the keys.
+struct Rule {
+  std::string id;
+  Cause cause = Cause::not_gpu_related;
+  Role role = Role::cause;
+  Severity severity = Severity::error;
+  Confidence confidence = Confidence::high;
+  Strings patterns;
+  Conditions when;
+  std::vector<Case> cases;
+  Values set;
+  /// The rules and causes that are its consequences.
+  Strings explains;
+  /// Every other error of the same compile is its consequence.
+  bool floods = false;
+  std::string summary;
+  std::string explanation;
+  std::vector<Advice> remedies;
+  std::optional<Alternative> alternative;
+  std::string source;
+  Strings matches;
+  Strings ignores;
+};
+
+/// Mistakes are left in `table.status()`. Without `thorough`, regular expressions are taken on trust.
+Rule read_rule(const DataTable& table, bool thorough);
+Rule read_fact(const DataTable& table, bool thorough);
+
+}  // namespace warpmend

@@ -1,0 +1,157 @@
+#include "diagnose/rules/rule_book.hpp"
+
+#include <algorithm>
+
+#include "util/format.hpp"
+#include "catalog/data_files.hpp"
+
+namespace warpmend {
+namespace {
+
+constexpr std::size_t largest_rule_file = mebibyte;
+
+/// The index is a series of fields, each ended by a zero byte.
+std::string_view take_field(std::string_view& index) {
+  const auto field = index.substr(0, index.find('\0'));
+  index.remove_prefix(std::min(field.size() + 1, index.size()));
+  return field;
+}
+
+RuleBook::Trigger trigger_for(std::string_view pattern, std::size_t rule, bool is_fact) {
+  const bool anchored = contains(pattern, "$") || contains(replace_all(pattern, "[^", ""), "^");
+  return {LazyPattern(std::string(pattern)), rule, is_fact, anchored};
+}
+
+}  // namespace
+
+Result<> RuleBook::load(const Paths& data_folders) {
+  for (const auto& file : built_in_rule_index()) {
+    if (file.name == "rules.index") read_index(file.content);
+    if (file.name == "literals.db") literal_database_ = file.content;
+  }
+  built_in_triggers_ = triggers_.size();
+  if (data_folders.empty()) return {};
+
+  Result<> recipes;
+  std::call_once(recipes_once_, [&] { recipes = read_recipes(data_folders); });
+  if (!recipes) return recipes;
+  std::vector<DataTable> added;
+  for (const auto& folder : data_folders) {
+    for (const auto& path : glob_in(folder / "rules", "*.toml")) {
+      if (auto read = add_file(path, added); !read) return read;
+    }
+  }
+  for (const auto& table : added) {
+    check_references(table);
+    if (auto status = table.status(); !status) return status;
+  }
+  return {};
+}
+
+/// Each rule is its id, its TOML, its patterns and an empty field.
+void RuleBook::read_index(std::string_view index) {
+  while (!index.empty()) {
+    const auto number = entries_.size();
+    numbers_[take_field(index)] = number;
+    const auto text = entries_.emplace_back().text = take_field(index);
+    for (auto pattern = take_field(index); !pattern.empty(); pattern = take_field(index)) {
+      triggers_.push_back(trigger_for(pattern, number, text.starts_with("[[fact]]")));
+    }
+  }
+}
+
+Result<> RuleBook::add_file(const Path& path, std::vector<DataTable>& added) {
+  const auto file = read_file(path, largest_rule_file).and_then([&](const auto& text) {
+    return DataTable::parse_versioned(text, path, rule_format_version);
+  });
+  if (!file) return fail(file.error());
+  file->allow_only({"version", "rule", "fact"});
+  for (const auto& table : file->tables("rule")) {
+    add(read_rule(table, true));
+    added.push_back(table);
+  }
+  for (const auto& table : file->tables("fact")) add(read_fact(table, true));
+  return file->status();
+}
+
+void RuleBook::add(Rule rule) {
+  const auto number = entries_.size();
+  const auto& stored = entries_.emplace_back().rule.emplace(std::move(rule));
+  if (const auto old = numbers_.find(stored.id); old != numbers_.end()) {
+    for (auto& trigger : triggers_) trigger.replaced |= trigger.rule == old->second;
+  }
+  numbers_[stored.id] = number;
+  for (const auto& pattern : stored.patterns) {
+    triggers_.push_back(trigger_for(pattern, number, stored.role == Role::fact));
+  }
+}
+
+void RuleBook::check_references(const DataTable& table) const {
+  for (const auto& each : table.tables("cases")) {
+    const auto id = each.text_or("rule", "");
+    const auto* target = find(id);
+    if (!id.empty() && (!target || target->role == Role::fact)) {
+      each.complain("rule", format("there is no rule `{}`", id));
+    }
+  }
+  for (const auto& id : table.texts("explains")) {
+    if (!numbers_.contains(id) && !cause_from_id(id)) {
+      table.complain("explains", format("`{}` is neither a rule nor a cause", id));
+    }
+  }
+  for (const auto& each : table.tables("remedies")) {
+    const auto name = each.text_or("recipe", "");
+    if (!name.empty() && !recipes_.contains(name)) each.complain("recipe", format("no recipe `{}`", name));
+  }
+}
+
+const Rule& RuleBook::rule(std::size_t number) const {
+  const auto& entry = entries_[number];
+  std::call_once(entry.once, [&] {
+    if (entry.rule) return;
+    const auto file = DataTable::parse(entry.text, "built-in rule").value();
+    entry.rule = file.has("fact") ? read_fact(file.tables("fact").front(), false)
+                                  : read_rule(file.tables("rule").front(), false);
+  });
+  return *entry.rule;
+}
+
+const Rule* RuleBook::find(std::string_view id) const {
+  const auto found = numbers_.find(id);
+  return found == numbers_.end() ? nullptr : &rule(found->second);
+}
+
+std::vector<const Rule*> RuleBook::all() const {
+  std::vector<const Rule*> rules;
+  for (std::size_t number = 0; number < entries_.size(); ++number) {
+    const auto& each = rule(number);
+    if (numbers_.at(each.id) == number) rules.push_back(&each);
+  }
+  return rules;
+}
+
+Result<> RuleBook::read_recipes(const Paths& data_folders) const {
+  return load_data("recipes.toml", data_folders, [&](const DataTable& file) {
+    for (const auto& name : file.keys()) {
+      if (name == "version") continue;
+      for (const auto& table : file.tables(name)) {
+        for (const auto& system : table.keys()) recipes_[name][system] = table.text(system);
+      }
+    }
+  });
+}
+
+std::string RuleBook::recipe(std::string_view name, const std::string& system, bool for_windows) const {
+  std::call_once(recipes_once_, [&] { static_cast<void>(read_recipes({})); });
+  const auto found = recipes_.find(name);
+  if (found == recipes_.end()) return "";
+  const auto keys =
+      for_windows ? Strings{system + "-windows", system, "windows", "any"} : Strings{system, "any"};
+  for (const auto& key : keys) {
+    const auto command = found->second.find(key);
+    if (command != found->second.end()) return command->second;
+  }
+  return "";
+}
+
+}  // namespace warpmend

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "util/embedded.hpp"
+#include "os/files.hpp"
+#include "diagnose/rules/lazy_pattern.hpp"
+#include "diagnose/rules/rule.hpp"
+
+namespace warpmend {
+
+/// What tools/index_rules.cpp made of data/rules: `rules.index` and `literals.db`.
+std::span<const EmbeddedFile> built_in_rule_index();
+
+/// All rules and facts. The built-in ones were checked and indexed when warpmend was built, and each is
+/// parsed only when a log first needs it.
+class RuleBook {
+ public:
+  struct Trigger {
+    LazyPattern pattern;
+    std::size_t rule = 0;
+    bool is_fact = false;
+    /// It may hold ^ or $, so it has to see the line without its prefix.
+    bool anchored = false;
+    /// Its rule has given way to one of the same id.
+    bool replaced = false;
+  };
+
+  /// Adds `rules/*.toml` of each folder, and the recipes in its `recipes.toml`.
+  Result<> load(const Paths& data_folders);
+
+  /// Every pattern. The first `built_in_triggers()` are numbered as in the literal database.
+  const std::vector<Trigger>& triggers() const { return triggers_; }
+  std::size_t built_in_triggers() const { return built_in_triggers_; }
+  std::string_view literal_database() const { return literal_database_; }
+
+  const Rule& rule(std::size_t number) const;
+  /// Null when there is none.
+  const Rule* find(std::string_view id) const;
+  /// In the order of their files, facts included.
+  std::vector<const Rule*> all() const;
+
+  /// The recipe's command for a build system, with placeholders; empty when it has none.
+  std::string recipe(std::string_view name, const std::string& system, bool for_windows) const;
+
+ private:
+  struct Entry {
+    /// The TOML of a built-in rule; empty for an added one.
+    std::string_view text;
+    mutable std::once_flag once;
+    mutable std::optional<Rule> rule;
+  };
+
+  void read_index(std::string_view index);
+  Result<> add_file(const Path& path, std::vector<DataTable>& added);
+  void add(Rule rule);
+  Result<> read_recipes(const Paths& data_folders) const;
+  void check_references(const DataTable& table) const;
+
+  std::deque<Entry> entries_;
+  std::unordered_map<std::string_view, std::size_t> numbers_;
+  std::vector<Trigger> triggers_;
+  std::size_t built_in_triggers_ = 0;
+  std::string_view literal_database_;
+  mutable std::once_flag recipes_once_;
+  mutable std::map<std::string, Values, std::less<>> recipes_;
+};
+
+}  // namespace warpmend

@@ -1,0 +1,33 @@
+#include "main/commands.hpp"
+
+namespace warpmend {
+
+Subcommand whole_program() {
+  return {
+      .summary = "Finds out why a CUDA project fails to build, load or compute correctly, and proves the fix",
+      .example = "warpmend fix -- make\n  warpmend explain build.log"};
+}
+
+std::string_view program_version() { return WARPMEND_VERSION; }
+
+std::vector<Subcommand> all_commands() {
+  return {
+      fix_command(),
+      explain_command(),
+      rules_command(),
+      doctor_command(),
+      inspect_command(),
+      trace_command(),
+      compare_command(),
+      validate_command(),
+      matrix_command(),
+      bisect_command(),
+      toolchain_group(),
+      toolchain_list_command(),
+      toolchain_install_command(),
+      manual_command(),
+      completions_command(),
+  };
+}
+
+}  // namespace warpmend

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <optional>
+
+#include "util/text.hpp"
+
+namespace warpmend {
+
+/// warpmend starts itself in a compiler's place, and as a Slurm task. Gives the status to exit with when the
+/// arguments ask for one of these.
+std::optional<int> run_helper_role(const Strings& arguments);
+
+}  // namespace warpmend

@@ -1,0 +1,25 @@
+#include <exception>
+#include <new>
+#include <string>
+
+#include "os/console.hpp"
+#include "os/interrupt.hpp"
+#include "os/startup.hpp"
+#include "cli/command.hpp"
+#include "main/helper_roles.hpp"
+
+int main(int argc, char** argv) {
+  using namespace warpmend;
+  prepare_own_process();
+  auto status = ExitStatus::could_not_tell;
+  try {
+    if (const auto helped = run_helper_role({argv, argv + argc})) return *helped;
+    status = run_command_line(argc, argv);
+  } catch (const std::bad_alloc&) {
+    write_to(Stream::err, "warpmend: out of memory; `ulimit -v` or the job's allocation may be too small\n");
+  } catch (const std::exception& error) {
+    write_to(Stream::err, "warpmend: internal error: " + printable(error.what()) + "\n");
+  }
+  die_if_interrupted();
+  return static_cast<int>(status);
+}

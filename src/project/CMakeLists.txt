@@ -1,1 +1,0 @@
-warpmend_layer(project USES warpmend::capture)

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "util/version.hpp"
+#include "catalog/finding.hpp"
+#include "util/json.hpp"
+
+namespace warpmend {
+
+using Json = SavedJson;
+
+inline constexpr int schema_version = 1;
+
+/// Its text, or null.
+Json version_json(const std::optional<Version>& version);
+Json to_json(const Finding& finding);
+/// What every command's report starts with: `schema` and `findings`.
+Json start_report(const std::vector<Finding>& findings);
+/// Bytes that are not UTF-8 become U+FFFD.
+std::string dump_report(const Json& report);
+
+}  // namespace warpmend

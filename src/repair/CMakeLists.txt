@@ -1,1 +1,0 @@
-warpmend_layer(repair USES warpmend::workspace warpmend::diagnose PRIVATE warpmend::audit)

@@ -1,1 +1,0 @@
-warpmend_layer(sandbox USES warpmend::base)

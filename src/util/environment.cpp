@@ -1,0 +1,42 @@
+#include "util/environment.hpp"
+
+#include <unistd.h>
+
+#include "util/text.hpp"
+
+namespace warpmend {
+
+Environment Environment::of_this_process() {
+  Environment environment;
+  for (char** entry = environ; *entry != nullptr; ++entry) environment.set_entry(*entry);
+  return environment;
+}
+
+std::string Environment::get(std::string_view name) const {
+  const auto found = variables_.find(name);
+  return found == variables_.end() ? "" : found->second;
+}
+
+std::vector<std::filesystem::path> Environment::paths(std::string_view name) const {
+  const auto entries = split(get(name), ":");
+  return {entries.begin(), entries.end()};
+}
+
+void Environment::set_entry(std::string_view entry) {
+  const auto equals = entry.find('=');
+  if (equals != std::string_view::npos && equals > 0) {
+    set(entry.substr(0, equals), std::string(entry.substr(equals + 1)));
+  }
+}
+
+void Environment::prepend(std::string_view name, const std::string& value, char separator) {
+  const auto old = get(name);
+  set(name, old.empty() ? value : value + separator + old);
+}
+
+void Environment::append(std::string_view name, const std::string& value, char separator) {
+  const auto old = get(name);
+  set(name, old.empty() ? value : old + separator + value);
+}
+
+}  // namespace warpmend

@@ -1,1 +1,0 @@
-warpmend_layer(workspace USES warpmend::project warpmend::sandbox PRIVATE warpmend::binary)

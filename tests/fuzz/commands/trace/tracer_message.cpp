@@ -1,0 +1,15 @@
+#include "support/fuzz.hpp"
+#include "commands/trace/tracer_messages.hpp"
+
+namespace warpmend {
+
+void fuzz_one(std::string_view input) {
+  // Slashes would let it open any file.
+  if (contains(input, "/")) return;
+  ProcessRecord record;
+  CodeShelf shelf;
+  for (const auto message : lines_of(input))
+    require(take_message(message, record, shelf, {}).value_or("").size() <= wire::longest_message);
+}
+
+}  // namespace warpmend

@@ -1,0 +1,13 @@
+#include "render/redaction.hpp"
+
+#include "support/fuzz.hpp"
+
+void warpmend::fuzz_one(std::string_view input) {
+  const std::string text(input);
+  const std::string secret = "MadeUp0123456789";
+  Environment environment;
+  environment.set("SOME_TOKEN", secret);
+  environment.set("OTHER_TOKEN", text);
+  const auto parts = redacted({text + secret + text, text}, PrivateValues::of(environment));
+  require(!contains(parts.at(0), secret));
+}

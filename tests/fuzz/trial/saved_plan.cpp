@@ -1,0 +1,9 @@
+#include "commands/validate/build_failure.hpp"
+#include "trial/saved_forms.hpp"
+#include "support/fuzz.hpp"
+
+void warpmend::fuzz_one(std::string_view input) {
+  if (const auto plan = unpack_plan(input)) require(unpack_plan(pack(*plan)).has_value());
+  if (const auto steering = unpack_steering(input)) require(unpack_steering(pack(*steering)) == *steering);
+  require(stage_in_log(input).size() <= 10);
+}
