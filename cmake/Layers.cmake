@@ -29,7 +29,7 @@ function(warpmend_layer folder)
   endif()
 
   set(visible ${folder})
-  set(reachable ${folder})
+  set(reachable ${folder} agents)
   foreach(used IN LISTS layer_USES layer_PRIVATE)
     if(used MATCHES "^warpmend::")
       # This fails for a layer that is not defined yet, which keeps them in order.

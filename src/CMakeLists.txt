@@ -33,7 +33,7 @@ if(WARPMEND_STATIC)
 endif()
 target_compile_definitions(warpmend_main PRIVATE WARPMEND_VERSION="${PROJECT_VERSION}")
 # What `trace` shares with the tracer is in agents/trace.
-target_include_directories(warpmend_commands_trace PUBLIC ${PROJECT_SOURCE_DIR}/agents)
+target_include_directories(warpmend_commands_trace PUBLIC ${PROJECT_SOURCE_DIR})
 
 # The path of each number.
 set_source_files_properties(numerics/tokens.cpp numerics/tally.cpp numerics/text_comparison.cpp
@@ -41,7 +41,7 @@ set_source_files_properties(numerics/tokens.cpp numerics/tally.cpp numerics/text
 
 add_executable(index_rules ${PROJECT_SOURCE_DIR}/tools/index_rules.cpp
   diagnose/rules/rule.cpp diagnose/rules/condition.cpp diagnose/rules/wording.cpp)
-target_link_libraries(index_rules PRIVATE warpmend::catalog deps::hs deps::re2)
+target_link_libraries(index_rules PRIVATE warpmend::catalog warpmend::os deps::hs deps::re2)
 set_target_properties(index_rules PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}
   UNITY_BUILD ${WARPMEND_UNITY})
 

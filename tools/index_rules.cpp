@@ -14,11 +14,11 @@
 #include <numeric>
 #include <set>
 
+#include "diagnose/rules/rule.hpp"
 #include "os/console.hpp"
 #include "os/files.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
-#include "diagnose/rules/rule.hpp"
 
 namespace warpmend {
 namespace {

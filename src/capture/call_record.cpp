@@ -1,8 +1,8 @@
 #include <functional>
 
-#include "util/lists.hpp"
 #include "capture/compile_call.hpp"
 #include "compiler/nvcc_words.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

@@ -1,9 +1,9 @@
 #include "capture/captured_build.hpp"
 
 #include "os/copying.hpp"
-#include "util/embedded.hpp"
 #include "os/own_process.hpp"
 #include "os/scratch.hpp"
+#include "util/embedded.hpp"
 
 namespace warpmend {
 

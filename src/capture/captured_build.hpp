@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "os/process.hpp"
 #include "capture/compile_call.hpp"
+#include "os/process.hpp"
 
 namespace warpmend {
 

@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "os/files.hpp"
 #include "compiler/compiler_line.hpp"
+#include "os/files.hpp"
 
 namespace warpmend {
 

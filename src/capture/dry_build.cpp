@@ -1,7 +1,7 @@
 #include "capture/dry_build.hpp"
 
-#include "util/lists.hpp"
 #include "os/own_process.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <string>
 
-#include "os/process.hpp"
 #include "capture/compile_call.hpp"
+#include "os/process.hpp"
 
 namespace warpmend {
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 
+#include "catalog/data_files.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
 #include "util/pattern.hpp"
-#include "catalog/data_files.hpp"
 
 namespace warpmend {
 namespace {
@@ -70,7 +70,7 @@ bool CudaRelease::supports(Arch arch) const {
   return knows_suffix && has(archs, arch.plain());
 }
 
-Result<Catalog> Catalog::load(const Paths& folders) {
+Result<Catalog> Catalog::load(const DataFolders& folders) {
   Catalog catalog;
   const auto add_releases = [&](const DataTable& file) {
     for (const auto& table : file.tables("toolkit")) {

@@ -6,10 +6,10 @@
 #include <string_view>
 #include <vector>
 
-#include "os/files.hpp"
+#include "catalog/architecture.hpp"
+#include "catalog/data_folder.hpp"
 #include "util/text.hpp"
 #include "util/version.hpp"
-#include "catalog/architecture.hpp"
 
 namespace warpmend {
 
@@ -58,7 +58,7 @@ struct GpuProduct {
 /// Toolkits and GPUs, from data/ and the folders that extend it.
 class Catalog {
  public:
-  static Result<Catalog> load(const Paths& folders);
+  static Result<Catalog> load(const DataFolders& folders);
 
   /// Oldest first.
   const std::vector<CudaRelease>& releases() const { return releases_; }

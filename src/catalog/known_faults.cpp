@@ -1,8 +1,8 @@
 #include "catalog/known_faults.hpp"
 
+#include "catalog/data_files.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
-#include "catalog/data_files.hpp"
 
 namespace warpmend {
 namespace {
@@ -62,7 +62,7 @@ CompilerBug read_bug(const DataTable& table) {
 }
 
 template <typename Entry>
-Result<> load_entries(std::string_view file_name, std::string_view key, const Paths& folders,
+Result<> load_entries(std::string_view file_name, std::string_view key, const DataFolders& folders,
                       Entry (*read)(const DataTable&), std::vector<Entry>& entries) {
   return load_data(file_name, folders, [&](const DataTable& file) {
     for (const auto& table : file.tables(key)) {
@@ -80,7 +80,7 @@ bool VersionRange::holds(const std::optional<Version>& version) const {
   return (!first || *version >= *first) && (!first_after || *version < *first_after);
 }
 
-Result<KnownFaults> KnownFaults::load(const Paths& folders) {
+Result<KnownFaults> KnownFaults::load(const DataFolders& folders) {
   KnownFaults faults;
   return load_entries("bad-pairs.toml", "pair", folders, read_pair, faults.pairs)
       .and_then([&] { return load_entries("compiler-bugs.toml", "bug", folders, read_bug, faults.bugs); })

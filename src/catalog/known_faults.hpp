@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "os/files.hpp"
-#include "util/version.hpp"
 #include "catalog/architecture.hpp"
+#include "catalog/data_folder.hpp"
 #include "catalog/finding.hpp"
+#include "util/version.hpp"
 
 namespace warpmend {
 
@@ -54,7 +54,7 @@ struct KnownFaults {
   std::vector<BadPair> pairs;
   std::vector<CompilerBug> bugs;
 
-  static Result<KnownFaults> load(const Paths& folders);
+  static Result<KnownFaults> load(const DataFolders& folders);
 };
 
 }  // namespace warpmend

@@ -1,11 +1,11 @@
 #include "catalog/known_libraries.hpp"
 
-#include "util/lists.hpp"
 #include "catalog/data_files.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 
-Result<KnownLibraries> KnownLibraries::load(const Paths& folders) {
+Result<KnownLibraries> KnownLibraries::load(const DataFolders& folders) {
   KnownLibraries known;
   const auto add = [&](const DataTable& file) {
     for (const auto& table : file.tables("library")) {

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "os/files.hpp"
+#include "catalog/data_folder.hpp"
 #include "util/text.hpp"
 
 namespace warpmend {
@@ -23,7 +23,7 @@ struct KnownLibrary {
 /// NVIDIA's libraries, from data/libraries.toml and the folders that extend it.
 class KnownLibraries {
  public:
-  static Result<KnownLibraries> load(const Paths& folders);
+  static Result<KnownLibraries> load(const DataFolders& folders);
 
   const std::vector<KnownLibrary>& all() const { return libraries_; }
   /// By its name, a link name or a header, in any case; null when unknown.

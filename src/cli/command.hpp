@@ -47,15 +47,6 @@ struct Subcommand {
   std::function<Result<ExitStatus>(const Environment&)> run;
 };
 
-/// warpmend itself, as the group of the commands of one word. Its name is empty.
-Subcommand whole_program();
-std::string_view program_version();
-/// Every command, in the order of the help.
-std::vector<Subcommand> all_commands();
-
-/// Parses the arguments, runs the command and reports its error, if any.
-ExitStatus run_command_line(int argc, const char* const* argv);
-
 /// Writes a report to standard output and passes `status` on, unless it cannot be written.
 Result<ExitStatus> finish_with(std::string_view report, ExitStatus status);
 

@@ -1,8 +1,8 @@
 #include "cli/output_file.hpp"
 
+#include "os/scratch.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
-#include "os/scratch.hpp"
 
 namespace warpmend {
 namespace {

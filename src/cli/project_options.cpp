@@ -1,8 +1,8 @@
 #include "cli/project_options.hpp"
 
+#include "cli/shared_options.hpp"
 #include "util/format.hpp"
 #include "util/shell_quote.hpp"
-#include "cli/shared_options.hpp"
 
 namespace warpmend {
 namespace {

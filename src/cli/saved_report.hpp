@@ -5,8 +5,8 @@
 #include <string_view>
 
 #include "os/files.hpp"
+#include "render/report_json.hpp"
 #include "util/format.hpp"
-#include "render/json.hpp"
 
 namespace warpmend {
 

@@ -3,11 +3,11 @@
 #include <cstdint>
 #include <optional>
 
-#include "util/clock.hpp"
-#include "util/version.hpp"
 #include "catalog/catalog.hpp"
 #include "cli/command.hpp"
 #include "sandbox/sandbox_kind.hpp"
+#include "util/clock.hpp"
+#include "util/version.hpp"
 
 namespace warpmend {
 

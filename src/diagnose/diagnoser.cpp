@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "util/lists.hpp"
-#include "diagnose/rules/close_reading.hpp"
-#include "diagnose/rules/fault_writer.hpp"
 #include "diagnose/knowledge.hpp"
 #include "diagnose/log/log_cleaner.hpp"
 #include "diagnose/log/log_decoder.hpp"
 #include "diagnose/log/log_ending.hpp"
 #include "diagnose/log/unwrap.hpp"
+#include "diagnose/rules/close_reading.hpp"
+#include "diagnose/rules/fault_writer.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {
@@ -84,7 +84,7 @@ class Reading {
 
 }  // namespace
 
-Result<Diagnoser> Diagnoser::load(const Catalog& catalog, const Paths& data_folders) {
+Result<Diagnoser> Diagnoser::load(const Catalog& catalog, const DataFolders& data_folders) {
   auto knowledge = std::make_shared<Knowledge>();
   knowledge->catalog = &catalog;
   if (auto loaded = knowledge->book.load(data_folders); !loaded) return fail(loaded.error());

@@ -3,10 +3,11 @@
 #include <memory>
 #include <string_view>
 
-#include "util/byte_source.hpp"
-#include "os/files.hpp"
 #include "catalog/catalog.hpp"
+#include "catalog/data_folder.hpp"
 #include "diagnose/diagnosis.hpp"
+#include "util/byte_source.hpp"
+#include "util/path.hpp"
 
 namespace warpmend {
 
@@ -17,7 +18,7 @@ class RuleBook;
 class Diagnoser {
  public:
   /// The built-in rules and those of `data_folders`. `catalog` must outlive the result.
-  static Result<Diagnoser> load(const Catalog& catalog, const Paths& data_folders);
+  static Result<Diagnoser> load(const Catalog& catalog, const DataFolders& data_folders);
 
   Diagnosis diagnose(std::string_view log, const Context& known) const;
   /// For a log of any size as it is stored: compressed or not, in UTF-8, UTF-16 or a legacy code page. Fails

@@ -7,11 +7,11 @@
 #include <string>
 #include <vector>
 
-#include "util/text.hpp"
-#include "util/version.hpp"
 #include "catalog/architecture.hpp"
 #include "catalog/catalog.hpp"
 #include "catalog/finding.hpp"
+#include "util/text.hpp"
+#include "util/version.hpp"
 
 namespace warpmend {
 

@@ -4,9 +4,10 @@
 #include <optional>
 
 #include "catalog/catalog.hpp"
-#include "diagnose/rules/api_table.hpp"
+#include "catalog/data_folder.hpp"
 #include "diagnose/diagnoser.hpp"
 #include "diagnose/log/prefilter.hpp"
+#include "diagnose/rules/api_table.hpp"
 #include "diagnose/rules/rule_book.hpp"
 
 namespace warpmend {
@@ -18,7 +19,7 @@ struct Diagnoser::Knowledge {
   std::optional<Prefilter> prefilter;
 
   /// Most logs name no identifier, so the built-in table is read only when one does.
-  Result<> load_apis(const Paths& data_folders) const {
+  Result<> load_apis(const DataFolders& data_folders) const {
     Result<> loaded;
     std::call_once(apis_once_, [&] { loaded = apis_.load(data_folders); });
     return loaded;

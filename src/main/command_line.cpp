@@ -1,10 +1,12 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
+#include "cli/command.hpp"
+#include "main/commands.hpp"
 #include "os/console.hpp"
 #include "os/files.hpp"
+#include "os/own_process.hpp"
 #include "util/lists.hpp"
-#include "cli/command.hpp"
 
 namespace warpmend {
 namespace {
@@ -89,11 +91,6 @@ ExitStatus complain(std::string_view message) {
 
 }  // namespace
 
-Result<ExitStatus> finish_with(std::string_view report, ExitStatus status) {
-  if (!write_to(Stream::out, report)) return fail("cannot write the report: " + last_system_error());
-  return status;
-}
-
 ExitStatus run_command_line(int argc, const char* const* argv) {
   const auto program = whole_program();
   CLI::App app(program.summary, "warpmend");
@@ -128,7 +125,7 @@ ExitStatus run_command_line(int argc, const char* const* argv) {
   for (std::size_t i = 0; i < commands.size(); ++i) {
     if (!commands[i].run || !parsers[i]->parsed()) continue;
     remove_marks(commands[i]);
-    const auto status = commands[i].run(Environment::of_this_process());
+    const auto status = commands[i].run(own_environment());
     if (status) return *status;
     const auto usual = complain(status.error().message);
     return status.error().is_beyond_this_machine ? ExitStatus::could_not_tell : usual;

@@ -1,5 +1,17 @@
 #include "main/commands.hpp"
 
+#include "commands/bisect/bisect_command.hpp"
+#include "commands/compare/compare_command.hpp"
+#include "commands/doctor/doctor_command.hpp"
+#include "commands/explain/explain_command.hpp"
+#include "commands/fix/fix_command.hpp"
+#include "commands/inspect/inspect_command.hpp"
+#include "commands/matrix/matrix_command.hpp"
+#include "commands/rules/rules_command.hpp"
+#include "commands/toolchain/toolchain_command.hpp"
+#include "commands/trace/trace_command.hpp"
+#include "commands/validate/validate_command.hpp"
+
 namespace warpmend {
 
 Subcommand whole_program() {

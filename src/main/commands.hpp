@@ -4,19 +4,15 @@
 
 namespace warpmend {
 
-Subcommand fix_command();
-Subcommand explain_command();
-Subcommand rules_command();
-Subcommand doctor_command();
-Subcommand inspect_command();
-Subcommand trace_command();
-Subcommand compare_command();
-Subcommand validate_command();
-Subcommand matrix_command();
-Subcommand bisect_command();
-Subcommand toolchain_group();
-Subcommand toolchain_list_command();
-Subcommand toolchain_install_command();
+/// warpmend itself, as the group of the commands of one word. Its name is empty.
+Subcommand whole_program();
+std::string_view program_version();
+/// Every command, in the order of the help.
+std::vector<Subcommand> all_commands();
+
+/// Parses the arguments, runs the command and reports its error, if any.
+ExitStatus run_command_line(int argc, const char* const* argv);
+
 Subcommand manual_command();
 Subcommand completions_command();
 

@@ -1,8 +1,8 @@
 #include <memory>
 
-#include "util/format.hpp"
 #include "main/commands.hpp"
 #include "main/completions.hpp"
+#include "util/format.hpp"
 
 namespace warpmend {
 namespace {

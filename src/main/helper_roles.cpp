@@ -1,10 +1,11 @@
 #include "main/helper_roles.hpp"
 
+#include "commands/matrix/slurm_run.hpp"
 #include "os/console.hpp"
 #include "os/interrupt.hpp"
-#include "commands/matrix/slurm_run.hpp"
-#include "trial/stand_in.hpp"
+#include "os/own_process.hpp"
 #include "sandbox/ptrace/supervisor.hpp"
+#include "trial/stand_in.hpp"
 
 namespace warpmend {
 
@@ -16,7 +17,7 @@ std::optional<int> run_helper_role(const Strings& arguments) {
     status = supervise_command({arguments.begin() + 2, arguments.end()});
   } else if (arguments.size() == 4 && arguments[1] == "--slurm-task") {
     catch_interrupts();
-    status = run_slurm_task(arguments[2], arguments[3], Environment::of_this_process());
+    status = run_slurm_task(arguments[2], arguments[3], own_environment());
   } else {
     return std::nullopt;
   }

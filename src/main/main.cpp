@@ -2,11 +2,11 @@
 #include <new>
 #include <string>
 
+#include "main/commands.hpp"
+#include "main/helper_roles.hpp"
 #include "os/console.hpp"
 #include "os/interrupt.hpp"
 #include "os/startup.hpp"
-#include "cli/command.hpp"
-#include "main/helper_roles.hpp"
 
 int main(int argc, char** argv) {
   using namespace warpmend;

@@ -3,6 +3,7 @@
 #include <array>
 #include <utility>
 
+#include "main/commands.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
 

@@ -1,8 +1,8 @@
 #include <memory>
 
+#include "cli/shared_options.hpp"
 #include "main/commands.hpp"
 #include "main/manual.hpp"
-#include "cli/shared_options.hpp"
 
 namespace warpmend {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "util/format.hpp"
 #include "numerics/record_comparison.hpp"
+#include "util/format.hpp"
 
 namespace warpmend {
 namespace {

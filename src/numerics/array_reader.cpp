@@ -4,8 +4,8 @@
 #include <charconv>
 #include <utility>
 
-#include "util/byte_reader.hpp"
 #include "os/files.hpp"
+#include "util/byte_reader.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
 #include "util/pattern.hpp"

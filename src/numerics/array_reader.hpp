@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "util/byte_source.hpp"
 #include "numerics/npy_fields.hpp"
+#include "util/byte_source.hpp"
 
 namespace warpmend {
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "util/format.hpp"
-#include "util/lists.hpp"
 #include "numerics/array_comparison.hpp"
 #include "numerics/titles.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

@@ -4,12 +4,12 @@
 #include <map>
 #include <set>
 
-#include "util/byte_reader.hpp"
-#include "util/format.hpp"
-#include "util/lists.hpp"
 #include "numerics/comparison_findings.hpp"
 #include "numerics/file_comparison.hpp"
 #include "numerics/npz_file.hpp"
+#include "util/byte_reader.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "util/result.hpp"
 #include "numerics/comparison.hpp"
+#include "util/result.hpp"
 
 namespace warpmend {
 

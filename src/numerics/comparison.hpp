@@ -7,12 +7,12 @@
 #include <string_view>
 #include <vector>
 
-#include "os/files.hpp"
-#include "util/pattern.hpp"
-#include "util/text.hpp"
 #include "catalog/finding.hpp"
 #include "numerics/element_type.hpp"
 #include "numerics/set_aside.hpp"
+#include "os/files.hpp"
+#include "util/pattern.hpp"
+#include "util/text.hpp"
 
 namespace warpmend {
 

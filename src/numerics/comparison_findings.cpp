@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "numerics/compare.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
-#include "numerics/compare.hpp"
 
 namespace warpmend {
 namespace {

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "util/byte_reader.hpp"
-#include "util/format.hpp"
 #include "numerics/array_comparison.hpp"
 #include "numerics/array_text_comparison.hpp"
 #include "numerics/spike_comparison.hpp"
 #include "numerics/text_comparison.hpp"
+#include "util/byte_reader.hpp"
+#include "util/format.hpp"
 
 namespace warpmend {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "util/byte_reader.hpp"
 #include "os/files.hpp"
+#include "util/byte_reader.hpp"
 #include "util/format.hpp"
 
 namespace warpmend {

@@ -4,8 +4,8 @@
 #include <memory>
 #include <string>
 
-#include "util/byte_source.hpp"
 #include "os/files.hpp"
+#include "util/byte_source.hpp"
 #include "util/text.hpp"
 
 namespace warpmend {

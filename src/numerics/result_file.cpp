@@ -4,10 +4,10 @@
 #include <memory>
 #include <utility>
 
+#include "os/input_stream.hpp"
 #include "util/byte_reader.hpp"
 #include "util/decompress.hpp"
 #include "util/format.hpp"
-#include "os/input_stream.hpp"
 #include "util/lists.hpp"
 
 namespace warpmend {

@@ -4,9 +4,9 @@
 #include <optional>
 #include <string>
 
-#include "util/byte_source.hpp"
 #include "numerics/array_reader.hpp"
 #include "numerics/text_reader.hpp"
+#include "util/byte_source.hpp"
 
 namespace warpmend {
 

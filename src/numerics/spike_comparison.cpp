@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <map>
 
-#include "util/format.hpp"
-#include "util/lists.hpp"
 #include "numerics/column_names.hpp"
 #include "numerics/spike_matching.hpp"
 #include "numerics/titles.hpp"
 #include "numerics/tokens.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

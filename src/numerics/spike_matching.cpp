@@ -4,8 +4,8 @@
 #include <cmath>
 #include <span>
 
-#include "util/lists.hpp"
 #include "numerics/tally.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

@@ -4,10 +4,10 @@
 #include <cmath>
 #include <map>
 
+#include "numerics/titles.hpp"
 #include "util/byte_reader.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
-#include "numerics/titles.hpp"
 
 namespace warpmend {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "util/lists.hpp"
 #include "numerics/column_names.hpp"
 #include "numerics/titles.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

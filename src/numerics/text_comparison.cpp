@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cfloat>
 
-#include "util/format.hpp"
-#include "util/lists.hpp"
 #include "numerics/number_text.hpp"
 #include "numerics/table_heads.hpp"
 #include "numerics/titles.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

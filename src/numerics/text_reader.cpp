@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "numerics/column_names.hpp"
 #include "util/byte_reader.hpp"
 #include "util/format.hpp"
-#include "numerics/column_names.hpp"
 
 namespace warpmend {
 namespace {

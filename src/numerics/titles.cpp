@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <map>
 
+#include "numerics/tokens.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
-#include "numerics/tokens.hpp"
 
 namespace warpmend {
 namespace {

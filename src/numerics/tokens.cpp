@@ -8,9 +8,9 @@
 #include <cmath>
 #include <utility>
 
+#include "numerics/number_text.hpp"
 #include "util/byte_reader.hpp"
 #include "util/format.hpp"
-#include "numerics/number_text.hpp"
 
 namespace warpmend {
 namespace {

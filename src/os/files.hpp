@@ -1,21 +1,16 @@
 #pragma once
 
 #include <cstddef>
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "util/environment.hpp"
+#include "util/path.hpp"
 #include "util/result.hpp"
 
 namespace warpmend {
-
-using Path = std::filesystem::path;
-using Paths = std::vector<Path>;
-
-inline constexpr std::size_t mebibyte = std::size_t{1} << 20U;
 
 /// A regular file's content. Refuses one larger than `limit`.
 Result<std::string> read_file(const Path& path, std::size_t limit = 16 * mebibyte);
@@ -41,12 +36,8 @@ Paths list_folder(const Path& folder);
 Paths glob_in(const Path& base, std::string_view wildcard);
 
 Path current_folder();
-/// `path` as seen from `folder`, without "." and "..". Links are left alone.
-Path absolute_from(const Path& folder, const Path& path);
 /// With every link resolved, as far as the path exists.
 Path real_path(const Path& path);
-/// Whether `path` is `folder` or lies below it, judged by the names alone.
-bool is_within(const Path& path, const Path& folder);
 /// What a shell in `folder` would run for `name`.
 std::optional<Path> find_program(std::string_view name, const Environment& environment,
                                  const Path& folder = {});

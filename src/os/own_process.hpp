@@ -1,11 +1,12 @@
 #pragma once
 
-#include "util/clock.hpp"
 #include "os/files.hpp"
+#include "util/clock.hpp"
 #include "util/text.hpp"
 
 namespace warpmend {
 
+Environment own_environment();
 /// The file that this process was started from.
 Path own_program();
 /// The files that standard output and error lead to.

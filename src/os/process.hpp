@@ -5,9 +5,9 @@
 #include <string>
 #include <string_view>
 
+#include "os/files.hpp"
 #include "util/clock.hpp"
 #include "util/environment.hpp"
-#include "os/files.hpp"
 #include "util/text.hpp"
 
 namespace warpmend {

@@ -4,16 +4,16 @@
 #include <map>
 #include <mutex>
 
-#include "util/lists.hpp"
-#include "os/process.hpp"
 #include "capture/device_targets.hpp"
-#include "toolchain/compiler_variable.hpp"
+#include "os/process.hpp"
 #include "project/arch_text.hpp"
 #include "project/cmake/cmake_adapter.hpp"
 #include "project/flag_text.hpp"
 #include "project/make/make_adapter.hpp"
 #include "project/meson/meson_adapter.hpp"
 #include "project/python/python_adapter.hpp"
+#include "toolchain/compiler_variable.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "util/pattern.hpp"
 #include "project/change.hpp"
 #include "project/project.hpp"
 #include "project/switches.hpp"
+#include "util/pattern.hpp"
 
 namespace warpmend {
 

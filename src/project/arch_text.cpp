@@ -6,10 +6,10 @@
 
 #include <algorithm>
 
+#include "capture/device_targets.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
 #include "util/pattern.hpp"
-#include "capture/device_targets.hpp"
 
 namespace warpmend {
 namespace {

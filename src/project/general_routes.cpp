@@ -1,12 +1,12 @@
 // The routes that work under any build system, or none.
 #include <algorithm>
 
-#include "util/format.hpp"
-#include "util/lists.hpp"
+#include "edit/include_text.hpp"
 #include "project/adapter.hpp"
 #include "project/arch_text.hpp"
 #include "project/flag_text.hpp"
-#include "edit/include_text.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

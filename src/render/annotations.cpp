@@ -2,11 +2,11 @@
 
 #include <array>
 
+#include "render/screen.hpp"
+#include "render/shared_document.hpp"
 #include "util/format.hpp"
 #include "util/pattern.hpp"
 #include "util/text.hpp"
-#include "render/screen.hpp"
-#include "render/shared_document.hpp"
 
 namespace warpmend {
 namespace {

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "os/files.hpp"
 #include "catalog/finding.hpp"
+#include "os/files.hpp"
 
 namespace warpmend {
 

@@ -2,10 +2,10 @@
 
 #include <array>
 
+#include "render/markup.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
 #include "util/text.hpp"
-#include "render/markup.hpp"
 
 namespace warpmend {
 namespace {

@@ -3,9 +3,9 @@
 #include <array>
 #include <cctype>
 
+#include "render/screen.hpp"
 #include "util/format.hpp"
 #include "util/text.hpp"
-#include "render/screen.hpp"
 
 namespace warpmend {
 namespace {

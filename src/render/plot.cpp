@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <cmath>
 
-#include "util/format.hpp"
 #include "render/html_page.hpp"
+#include "util/format.hpp"
 
 namespace warpmend {
 namespace {
 
 constexpr double plot_width = 1000;
-constexpr double left = 84;
-constexpr double right = 24;
+constexpr double left_margin = 84;
+constexpr double right_margin = 24;
 constexpr double top = 10;
 constexpr double bottom = 42;
 
@@ -57,9 +57,9 @@ Plot::Plot(PlotAxis across, PlotAxis up, double height)
     : across_(with_room(std::move(across))), up_(with_room(std::move(up))), height_(height) {}
 
 double Plot::pixels_across(double span) const {
-  return span / (across_.high - across_.low) * (plot_width - left - right);
+  return span / (across_.high - across_.low) * (plot_width - left_margin - right_margin);
 }
-double Plot::x_of(double value) const { return left + pixels_across(value - across_.low); }
+double Plot::x_of(double value) const { return left_margin + pixels_across(value - across_.low); }
 
 double Plot::y_of(double value) const {
   return top +
@@ -73,16 +73,17 @@ void Plot::stroke(double x, double low, double high, Tone tone, double least) {
 
 Markup Plot::axes() const {
   const double floor = height_ - bottom;
-  auto grid = format("M{} {}H{}", left, floor, plot_width - right);
-  auto labels = label_at((left + plot_width - right) / 2, height_ - 4, "middle", across_.title) +
-                label_at(12, (top + floor) / 2, "middle", up_.title, -90);
+  auto grid = format("M{} {}H{}", left_margin, floor, plot_width - right_margin);
+  auto labels =
+      label_at((left_margin + plot_width - right_margin) / 2, height_ - 4, "middle", across_.title) +
+      label_at(12, (top + floor) / 2, "middle", up_.title, -90);
   for (const double tick : ticks_of(across_, 12)) {
     grid += format("M{:.1f} {}v5", x_of(tick), floor);
     labels += label_at(x_of(tick), floor + 18, "middle", label_of(across_, tick));
   }
   for (const double tick : ticks_of(up_, 7)) {
-    grid += format("M{} {:.1f}H{}", left, y_of(tick), plot_width - right);
-    labels += label_at(left - 6, y_of(tick) + 4, "end", label_of(up_, tick));
+    grid += format("M{} {:.1f}H{}", left_margin, y_of(tick), plot_width - right_margin);
+    labels += label_at(left_margin - 6, y_of(tick) + 4, "end", label_of(up_, tick));
   }
   return Markup::element("path", {{"class", "grid"}, {"d", grid}}, {}) + labels;
 }

@@ -6,9 +6,9 @@
 #include <span>
 
 #include "os/files.hpp"
+#include "render/private_text.hpp"
 #include "util/lists.hpp"
 #include "util/pattern.hpp"
-#include "render/private_text.hpp"
 
 namespace warpmend {
 namespace {

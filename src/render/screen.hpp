@@ -5,10 +5,10 @@
 #include <string_view>
 #include <vector>
 
+#include "catalog/finding.hpp"
 #include "os/console.hpp"
 #include "util/environment.hpp"
 #include "util/text.hpp"
-#include "catalog/finding.hpp"
 
 namespace warpmend {
 

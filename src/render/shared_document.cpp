@@ -1,7 +1,8 @@
 #include "render/shared_document.hpp"
 
-#include "util/lists.hpp"
+#include "os/own_process.hpp"
 #include "render/redaction.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 
@@ -21,7 +22,7 @@ std::string SharedDocument::published(const Strings& private_names) const {
   for (const auto& piece : pieces_) {
     if (piece.escape != nullptr) texts.push_back(piece.text);
   }
-  auto known = PrivateValues::of(Environment::of_this_process());
+  auto known = PrivateValues::of(own_environment());
   append(known.names, private_names);
   texts = redacted(std::move(texts), std::move(known));
   std::string result;

@@ -1,6 +1,7 @@
 #include "render/status_line.hpp"
 
 #include "os/console.hpp"
+#include "os/own_process.hpp"
 #include "util/environment.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
@@ -21,7 +22,7 @@ std::string without_colour(std::string_view text) {
 }  // namespace
 
 StatusLine::StatusLine(bool verbose) : verbose_(verbose) {
-  if (!verbose && Environment::of_this_process().get("TERM") != "dumb") width_ = terminal_width(Stream::err);
+  if (!verbose && own_environment().get("TERM") != "dumb") width_ = terminal_width(Stream::err);
 }
 
 void StatusLine::step(std::string_view activity) {

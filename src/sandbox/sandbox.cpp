@@ -1,11 +1,11 @@
 #include "sandbox/sandbox.hpp"
 
-#include "util/format.hpp"
-#include "util/lists.hpp"
 #include "sandbox/copy/copy_sandbox.hpp"
 #include "sandbox/outside_servers.hpp"
 #include "sandbox/overlay/overlay_sandbox.hpp"
 #include "sandbox/ptrace/ptrace_sandbox.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

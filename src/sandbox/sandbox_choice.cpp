@@ -1,9 +1,9 @@
 #include "sandbox/sandbox_choice.hpp"
 
-#include "util/format.hpp"
 #include "os/interrupt.hpp"
-#include "util/lists.hpp"
 #include "os/scratch.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

@@ -3,8 +3,8 @@
 #include <atomic>
 #include <optional>
 
-#include "util/progress.hpp"
 #include "sandbox/sandbox.hpp"
+#include "util/progress.hpp"
 
 namespace warpmend {
 

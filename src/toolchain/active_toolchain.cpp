@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "util/pattern.hpp"
 #include "os/process.hpp"
+#include "util/pattern.hpp"
 
 namespace warpmend {
 namespace {

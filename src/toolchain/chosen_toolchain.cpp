@@ -2,8 +2,12 @@
 
 #include <algorithm>
 
-#include "util/format.hpp"
+#include "os/cache_files.hpp"
+#include "os/copying.hpp"
 #include "toolchain/installer.hpp"
+#include "util/digest.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {
@@ -67,6 +71,22 @@ Result<ChosenToolchain> choose_toolchain(const ToolchainSpec& spec, const Toolch
   return host_for(*toolkit, installed.host_compilers, environment).map([&](const HostCompiler& accepted) {
     return ChosenToolchain{spec.text(), toolkit, accepted};
   });
+}
+
+std::string fingerprint_of(const ChosenToolchain& toolchain, const Environment& environment) {
+  Paths files{toolchain.host.cxx};
+  if (const auto& toolkit = toolchain.toolkit) {
+    for (const auto* name : {"nvcc", "ptxas", "nvlink", "cudafe++", "../nvvm/bin/cicc"})
+      files.push_back(toolkit->nvcc.parent_path() / name);
+    files.push_back(toolkit->include_folder / "cuda_runtime_api.h");
+  }
+  Strings parts{toolchain.title()};
+  append(parts, mapped(files, stamp_of));
+  for (const auto* name : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "PTXAS_FLAGS", "CUDAFE_FLAGS", "CPATH",
+                           "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "COMPILER_PATH"}) {
+    parts.push_back(environment.get(name));
+  }
+  return digest_of(parts);
 }
 
 }  // namespace warpmend

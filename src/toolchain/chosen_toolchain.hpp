@@ -25,4 +25,7 @@ struct ChosenToolchain {
 Result<ChosenToolchain> choose_toolchain(const ToolchainSpec& spec, const Toolchains& installed,
                                          const Catalog& catalog, const Environment& environment);
 
+/// Changes when any program of the toolchain does, or a variable that steers them.
+std::string fingerprint_of(const ChosenToolchain& toolchain, const Environment& environment);
+
 }  // namespace warpmend

@@ -1,8 +1,8 @@
 #include "toolchain/driver.hpp"
 
-#include "util/embedded.hpp"
 #include "os/process.hpp"
 #include "os/scratch.hpp"
+#include "util/embedded.hpp"
 
 namespace warpmend {
 

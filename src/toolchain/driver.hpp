@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
+#include "catalog/architecture.hpp"
 #include "os/files.hpp"
 #include "util/version.hpp"
-#include "catalog/architecture.hpp"
 
 namespace warpmend {
 

@@ -2,10 +2,10 @@
 
 #include <array>
 
-#include "util/format.hpp"
-#include "util/pattern.hpp"
 #include "os/process.hpp"
 #include "toolchain/processor.hpp"
+#include "util/format.hpp"
+#include "util/pattern.hpp"
 
 namespace warpmend {
 namespace {

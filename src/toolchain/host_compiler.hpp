@@ -4,10 +4,10 @@
 #include <string>
 #include <string_view>
 
-#include "os/files.hpp"
-#include "util/version.hpp"
 #include "catalog/catalog.hpp"
+#include "os/files.hpp"
 #include "toolchain/toolkit.hpp"
+#include "util/version.hpp"
 
 namespace warpmend {
 

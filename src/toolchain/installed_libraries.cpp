@@ -3,10 +3,10 @@
 #include <array>
 #include <set>
 
-#include "util/format.hpp"
-#include "util/pattern.hpp"
 #include "os/process.hpp"
 #include "toolchain/libraries.hpp"
+#include "util/format.hpp"
+#include "util/pattern.hpp"
 
 namespace warpmend {
 namespace {

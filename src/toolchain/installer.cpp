@@ -1,12 +1,12 @@
 #include "toolchain/installer.hpp"
 
-#include "util/format.hpp"
-#include "util/lists.hpp"
 #include "os/lock.hpp"
 #include "os/process.hpp"
-#include "util/shell_quote.hpp"
 #include "toolchain/prefixes.hpp"
 #include "toolchain/processor.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
+#include "util/shell_quote.hpp"
 
 namespace warpmend {
 namespace {

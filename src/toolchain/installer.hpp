@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "util/progress.hpp"
 #include "catalog/known_libraries.hpp"
 #include "toolchain/toolchain_spec.hpp"
+#include "util/progress.hpp"
 
 namespace warpmend {
 

@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include "util/version.hpp"
 #include "toolchain/prefixes.hpp"
+#include "util/version.hpp"
 
 namespace warpmend {
 

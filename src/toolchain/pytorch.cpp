@@ -1,9 +1,9 @@
 #include "toolchain/pytorch.hpp"
 
+#include "os/process.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
 #include "util/pattern.hpp"
-#include "os/process.hpp"
 
 namespace warpmend {
 namespace {

@@ -4,9 +4,9 @@
 #include <string>
 #include <string_view>
 
+#include "catalog/catalog.hpp"
 #include "os/files.hpp"
 #include "util/version.hpp"
-#include "catalog/catalog.hpp"
 
 namespace warpmend {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
-#include "util/lists.hpp"
 #include "os/parallel.hpp"
 #include "toolchain/compiler_variable.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "os/process.hpp"
 #include "util/lists.hpp"
 #include "util/pattern.hpp"
-#include "os/process.hpp"
 
 namespace warpmend {
 namespace {

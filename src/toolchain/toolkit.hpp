@@ -3,9 +3,9 @@
 #include <optional>
 #include <string>
 
+#include "catalog/catalog.hpp"
 #include "os/files.hpp"
 #include "util/version.hpp"
-#include "catalog/catalog.hpp"
 
 namespace warpmend {
 

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "util/lists.hpp"
-#include "os/mapped_file.hpp"
-#include "util/pattern.hpp"
 #include "binary/formats/elf.hpp"
 #include "binary/formats/static_archive.hpp"
 #include "compiler/compiler_line.hpp"
+#include "os/mapped_file.hpp"
+#include "util/lists.hpp"
+#include "util/pattern.hpp"
 
 namespace warpmend {
 namespace {

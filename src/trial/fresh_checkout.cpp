@@ -5,11 +5,11 @@
 #include <unordered_set>
 
 #include "os/copying.hpp"
+#include "os/process.hpp"
+#include "trial/build_products.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
 #include "util/pattern.hpp"
-#include "os/process.hpp"
-#include "trial/build_products.hpp"
 
 namespace warpmend {
 namespace {

@@ -1,7 +1,7 @@
 #include "trial/judgement.hpp"
 
-#include "util/format.hpp"
 #include "numerics/compare.hpp"
+#include "util/format.hpp"
 
 namespace warpmend {
 

@@ -5,8 +5,8 @@
 #include <string_view>
 
 #include "diagnose/diagnoser.hpp"
-#include "toolchain/chosen_toolchain.hpp"
 #include "numerics/comparison.hpp"
+#include "toolchain/chosen_toolchain.hpp"
 
 namespace warpmend {
 

@@ -3,10 +3,10 @@
 #include <array>
 #include <cmath>
 
-#include "util/format.hpp"
-#include "util/lists.hpp"
 #include "catalog/data_table.hpp"
 #include "numerics/number_text.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

@@ -7,8 +7,8 @@
 #include <string>
 #include <string_view>
 
-#include "trial/trial.hpp"
 #include "numerics/comparison.hpp"
+#include "trial/trial.hpp"
 
 namespace warpmend {
 

@@ -5,16 +5,16 @@
 
 #include <algorithm>
 
-#include "os/console.hpp"
-#include "util/format.hpp"
-#include "util/lists.hpp"
-#include "os/own_process.hpp"
-#include "util/pattern.hpp"
-#include "util/shell_quote.hpp"
 #include "capture/captured_build.hpp"
 #include "capture/dry_build.hpp"
-#include "commands/validate/build_cache.hpp"
+#include "os/console.hpp"
+#include "os/own_process.hpp"
 #include "trial/saved_forms.hpp"
+#include "util/digest.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
+#include "util/pattern.hpp"
+#include "util/shell_quote.hpp"
 
 namespace warpmend {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "util/digest.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
 #include "util/pattern.hpp"
-#include "commands/validate/build_cache.hpp"
 
 namespace warpmend {
 namespace {

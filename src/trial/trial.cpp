@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <set>
 
-#include "os/copying.hpp"
-#include "util/format.hpp"
-#include "os/interrupt.hpp"
-#include "util/lists.hpp"
 #include "capture/read_log.hpp"
-#include "commands/validate/build_failure.hpp"
+#include "os/copying.hpp"
+#include "os/interrupt.hpp"
+#include "trial/full_disk.hpp"
+#include "trial/masked_failures.hpp"
 #include "trial/repository.hpp"
 #include "trial/saved_forms.hpp"
-#include "trial/masked_failures.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

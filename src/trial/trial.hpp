@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "util/progress.hpp"
 #include "trial/steering.hpp"
 #include "trial/test_cases.hpp"
 #include "trial/workspace.hpp"
+#include "util/progress.hpp"
 
 namespace warpmend {
 

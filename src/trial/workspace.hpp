@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "os/scratch.hpp"
 #include "capture/captured_build.hpp"
+#include "os/scratch.hpp"
 #include "sandbox/sandbox_choice.hpp"
 #include "trial/fresh_checkout.hpp"
 

@@ -8,8 +8,8 @@
 #include <memory>
 #include <new>
 
-#include "os/files.hpp"
 #include "util/format.hpp"
+#include "util/path.hpp"
 
 namespace warpmend {
 namespace {

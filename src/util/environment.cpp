@@ -1,16 +1,8 @@
 #include "util/environment.hpp"
 
-#include <unistd.h>
-
 #include "util/text.hpp"
 
 namespace warpmend {
-
-Environment Environment::of_this_process() {
-  Environment environment;
-  for (char** entry = environ; *entry != nullptr; ++entry) environment.set_entry(*entry);
-  return environment;
-}
 
 std::string Environment::get(std::string_view name) const {
   const auto found = variables_.find(name);

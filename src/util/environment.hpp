@@ -14,8 +14,6 @@ class Environment {
  public:
   using Variables = std::map<std::string, std::string, std::less<>>;
 
-  static Environment of_this_process();
-
   /// Empty when unset.
   std::string get(std::string_view name) const;
   bool has(std::string_view name) const { return variables_.contains(name); }

@@ -18,7 +18,7 @@ void check_depth(std::size_t depth) {
 }
 
 /// Stores nothing. A syntax error stops it, and is left for the real parse to report.
-class ShapeCheck : public nlohmann::json_sax<SavedJson> {
+class ShapeCheck : public nlohmann::json_sax<Json> {
  public:
   bool null() override { return count(); }
   bool boolean(bool /*value*/) override { return count(); }
@@ -37,7 +37,7 @@ class ShapeCheck : public nlohmann::json_sax<SavedJson> {
     return true;
   }
   bool parse_error(std::size_t /*byte*/, const std::string& /*token*/,
-                   const SavedJson::exception& /*error*/) override {
+                   const Json::exception& /*error*/) override {
     return false;
   }
 
@@ -89,10 +89,10 @@ void check_cbor_shape(const ByteReader& cbor) {
 
 }  // namespace
 
-SavedJson parse_saved_json(std::string_view text) {
+Json parse_saved_json(std::string_view text) {
   ShapeCheck check;
-  SavedJson::sax_parse(text, &check);
-  return SavedJson::parse(text);
+  Json::sax_parse(text, &check);
+  return Json::parse(text);
 }
 
 nlohmann::json parse_saved_cbor(std::string_view bytes) {

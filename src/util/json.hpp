@@ -11,11 +11,11 @@
 
 namespace warpmend {
 
-using SavedJson = nlohmann::ordered_json;
+using Json = nlohmann::ordered_json;
 
 /// These check the shape first, since the library recurses without a limit and searches an object's keys one
 /// by one. They throw Malformed or a JSON exception.
-SavedJson parse_saved_json(std::string_view text);
+Json parse_saved_json(std::string_view text);
 nlohmann::json parse_saved_cbor(std::string_view bytes);
 
 /// What a JSON exception says, without the library's code for it, and short.

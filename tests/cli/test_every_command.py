@@ -127,7 +127,7 @@ def test_the_step_after_matrix_runs_as_printed(user):
 
 
 def test_every_next_step_in_the_source_is_a_valid_command():
-    source = (ROOT / "src/report/next_step.cpp").read_text()
+    source = "".join(file.read_text() for file in ROOT.glob("src/**/next_step.cpp"))
     names = "|".join({command[0] for command in all_commands()})
     steps = re.findall(rf'"((?:{names})(?:[ {{][^"]*)?)"', source)
     assert len(steps) > 20

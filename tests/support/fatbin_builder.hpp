@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "binary/formats/fatbin.hpp"
 #include "util/format.hpp"
 #include "util/text.hpp"
-#include "binary/formats/fatbin.hpp"
 
 namespace warpmend {
 

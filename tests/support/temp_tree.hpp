@@ -2,6 +2,7 @@
 
 #include <string_view>
 
+#include "os/own_process.hpp"
 #include "os/scratch.hpp"
 
 namespace warpmend {
@@ -30,7 +31,7 @@ class TempTree {
     if (!result) throw std::runtime_error(result.error().message);
   }
 
-  Scratch scratch_ = Scratch::create(Environment::of_this_process()).value();
+  Scratch scratch_ = Scratch::create(own_environment()).value();
 };
 
 }  // namespace warpmend

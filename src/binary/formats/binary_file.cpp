@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "util/format.hpp"
 #include "binary/formats/coff.hpp"
 #include "binary/formats/cubin.hpp"
-#include "binary/ptx/module.hpp"
 #include "binary/formats/static_archive.hpp"
+#include "binary/ptx/module.hpp"
+#include "util/format.hpp"
 
 namespace warpmend {
 namespace {

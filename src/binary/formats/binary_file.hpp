@@ -4,9 +4,9 @@
 #include <string_view>
 #include <vector>
 
-#include "util/result.hpp"
 #include "binary/formats/fatbin.hpp"
 #include "binary/formats/linkage.hpp"
+#include "util/result.hpp"
 
 namespace warpmend {
 

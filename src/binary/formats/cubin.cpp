@@ -8,8 +8,8 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "util/pattern.hpp"
 #include "binary/formats/elf.hpp"
+#include "util/pattern.hpp"
 
 namespace warpmend {
 namespace {

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "util/version.hpp"
 #include "binary/formats/fatbin.hpp"
+#include "util/version.hpp"
 
 namespace warpmend {
 
@@ -52,10 +52,5 @@ Result<ImageContent> content_of(const Image& image);
 
 /// The most threads per block that a launch accepts.
 std::uint32_t largest_block(const KernelResources& resources, Arch arch);
-
-/// "void fill<float>(float*, int)". A name that is not C++, or is absurdly long, comes back as it is.
-std::string demangled(const std::string& symbol);
-/// "fill<float>"
-std::string demangled_name(const std::string& symbol);
 
 }  // namespace warpmend

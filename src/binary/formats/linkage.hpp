@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "util/text.hpp"
 #include "binary/formats/elf.hpp"
+#include "util/text.hpp"
 
 namespace warpmend {
 

@@ -6,9 +6,9 @@
 #include <cstring>
 #include <memory>
 
-#include "util/format.hpp"
-#include "os/mapped_file.hpp"
 #include "binary/formats/binary_file.hpp"
+#include "os/mapped_file.hpp"
+#include "util/format.hpp"
 
 namespace warpmend {
 namespace {

@@ -3,9 +3,9 @@
 #include <map>
 #include <unordered_map>
 
+#include "binary/ptx/lexer.hpp"
 #include "util/byte_reader.hpp"
 #include "util/text.hpp"
-#include "binary/ptx/lexer.hpp"
 
 namespace warpmend {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "binary/ptx/lexer.hpp"
 #include "util/lists.hpp"
 #include "util/text.hpp"
-#include "binary/ptx/lexer.hpp"
 
 namespace warpmend {
 namespace {

@@ -3,13 +3,14 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "util/byte_reader.hpp"
-#include "util/format.hpp"
-#include "binary/ptx/folded_sums.hpp"
 #include "binary/formats/kernel.hpp"
+#include "binary/ptx/folded_sums.hpp"
 #include "binary/ptx/lexer.hpp"
 #include "binary/ptx/module.hpp"
 #include "binary/ptx/unset_values.hpp"
+#include "util/byte_reader.hpp"
+#include "util/demangle.hpp"
+#include "util/format.hpp"
 
 namespace warpmend {
 namespace {

@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
+#include "binary/ptx/unset_values.hpp"
 #include "util/result.hpp"
 #include "util/text.hpp"
-#include "binary/ptx/unset_values.hpp"
 
 namespace warpmend {
 

@@ -1,8 +1,8 @@
 #include "binary/ptx/module.hpp"
 
+#include "binary/ptx/lexer.hpp"
 #include "util/byte_reader.hpp"
 #include "util/text.hpp"
-#include "binary/ptx/lexer.hpp"
 
 namespace warpmend {
 namespace {

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "util/version.hpp"
 #include "catalog/architecture.hpp"
+#include "util/version.hpp"
 
 namespace warpmend {
 

@@ -5,8 +5,8 @@
 #include <numeric>
 #include <tuple>
 
-#include "util/text.hpp"
 #include "binary/ptx/lexer.hpp"
+#include "util/text.hpp"
 
 namespace warpmend {
 namespace {

@@ -6,8 +6,8 @@
 #include <tuple>
 
 #include "binary/verdict/driver_limits.hpp"
-#include "util/lists.hpp"
 #include "os/parallel.hpp"
+#include "util/lists.hpp"
 #include "util/pattern.hpp"
 
 namespace warpmend {

@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "util/version.hpp"
 #include "catalog/catalog.hpp"
+#include "util/version.hpp"
 
 namespace warpmend {
 

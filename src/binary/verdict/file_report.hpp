@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "binary/verdict/loader.hpp"
 #include "binary/formats/kernel.hpp"
+#include "binary/verdict/loader.hpp"
 #include "catalog/finding.hpp"
 
 namespace warpmend {

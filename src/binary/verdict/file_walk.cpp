@@ -5,10 +5,10 @@
 #include <deque>
 #include <unordered_set>
 
-#include "util/lists.hpp"
-#include "os/mapped_file.hpp"
 #include "binary/formats/static_archive.hpp"
 #include "binary/formats/zip.hpp"
+#include "os/mapped_file.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

@@ -3,8 +3,8 @@
 #include <functional>
 #include <string>
 
-#include "os/files.hpp"
 #include "binary/formats/binary_file.hpp"
+#include "os/files.hpp"
 
 namespace warpmend {
 

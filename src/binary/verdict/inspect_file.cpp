@@ -4,9 +4,10 @@
 #include <set>
 
 #include "binary/verdict/lint_findings.hpp"
+#include "os/parallel.hpp"
+#include "util/demangle.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
-#include "os/parallel.hpp"
 
 namespace warpmend {
 namespace {

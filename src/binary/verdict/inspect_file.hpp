@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
+#include "binary/formats/binary_file.hpp"
 #include "binary/verdict/file_report.hpp"
 #include "binary/verdict/requirements.hpp"
-#include "binary/formats/binary_file.hpp"
 
 namespace warpmend {
 

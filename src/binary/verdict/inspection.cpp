@@ -5,11 +5,12 @@
 
 #include "binary/verdict/dependency_findings.hpp"
 #include "binary/verdict/file_walk.hpp"
-#include "util/format.hpp"
-#include "util/lists.hpp"
+#include "os/own_process.hpp"
 #include "os/parallel.hpp"
 #include "toolchain/libraries.hpp"
 #include "toolchain/processor.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {
@@ -188,8 +189,7 @@ Inspection inspect(const Paths& paths, const Questions& questions, const Catalog
 std::vector<FileReport> check_built_files(const Paths& paths, const Archs& gpus,
                                           const std::optional<Version>& driver, const Catalog& catalog) {
   Progress silent;
-  return inspect(paths, {.gpus = gpus, .driver = {driver}}, catalog, Environment::of_this_process(), silent)
-      .files;
+  return inspect(paths, {.gpus = gpus, .driver = {driver}}, catalog, own_environment(), silent).files;
 }
 
 Archs gpu_generations(const Catalog& catalog) {

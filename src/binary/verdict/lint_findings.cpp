@@ -4,10 +4,11 @@
 #include <array>
 #include <set>
 
+#include "binary/ptx/lint.hpp"
+#include "os/parallel.hpp"
+#include "util/demangle.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
-#include "os/parallel.hpp"
-#include "binary/ptx/lint.hpp"
 
 namespace warpmend {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "binary/ptx/lint.hpp"
 #include "binary/verdict/code_inventory.hpp"
 #include "binary/verdict/file_report.hpp"
-#include "binary/ptx/lint.hpp"
 
 namespace warpmend {
 

@@ -3,11 +3,11 @@
 
 #include <deque>
 
+#include "os/mapped_file.hpp"
+#include "toolchain/processor.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
-#include "os/mapped_file.hpp"
 #include "util/pattern.hpp"
-#include "toolchain/processor.hpp"
 
 namespace warpmend {
 namespace {

@@ -8,9 +8,9 @@
 #include <string_view>
 #include <vector>
 
-#include "os/files.hpp"
 #include "binary/formats/linkage.hpp"
 #include "binary/formats/loader_cache.hpp"
+#include "os/files.hpp"
 
 namespace warpmend {
 

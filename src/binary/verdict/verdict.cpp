@@ -8,6 +8,7 @@
 #include <functional>
 #include <set>
 
+#include "util/demangle.hpp"
 #include "util/lists.hpp"
 #include "util/pattern.hpp"
 

@@ -1,10 +1,10 @@
 #include "commands/bisect/bisect.hpp"
 
-#include "util/format.hpp"
-#include "catalog/data_files.hpp"
 #include "commands/bisect/bundle.hpp"
 #include "commands/bisect/wording.hpp"
+#include "toolchain/data_folders.hpp"
 #include "trial/judgement.hpp"
+#include "util/format.hpp"
 
 namespace warpmend {
 namespace {

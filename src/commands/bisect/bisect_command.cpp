@@ -1,14 +1,15 @@
+#include "commands/bisect/bisect_command.hpp"
+
 #include <memory>
 
-#include "os/interrupt.hpp"
-#include "util/lists.hpp"
-#include "main/commands.hpp"
 #include "cli/output_file.hpp"
 #include "cli/project_options.hpp"
 #include "cli/shared_options.hpp"
 #include "commands/bisect/bisect_report.hpp"
-#include "cli/next_step.hpp"
+#include "commands/bisect/next_step.hpp"
+#include "os/interrupt.hpp"
 #include "render/status_line.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <cmath>
 
-#include "util/format.hpp"
 #include "render/findings_screen.hpp"
-#include "render/json.hpp"
+#include "render/report_json.hpp"
+#include "util/format.hpp"
 
 namespace warpmend {
 namespace {

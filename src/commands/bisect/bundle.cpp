@@ -1,9 +1,9 @@
 #include "commands/bisect/bundle.hpp"
 
+#include "render/redaction.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
 #include "util/shell_quote.hpp"
-#include "render/redaction.hpp"
 
 namespace warpmend {
 namespace {

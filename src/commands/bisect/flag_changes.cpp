@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "trial/steering.hpp"
 #include "util/lists.hpp"
 #include "util/pattern.hpp"
-#include "trial/steering.hpp"
 
 namespace warpmend {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "util/text.hpp"
 #include "commands/bisect/narrowing.hpp"
+#include "util/text.hpp"
 
 namespace warpmend {
 

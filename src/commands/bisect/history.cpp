@@ -2,9 +2,9 @@
 
 #include <set>
 
+#include "commands/bisect/narrowing.hpp"
 #include "util/lists.hpp"
 #include "util/pattern.hpp"
-#include "commands/bisect/narrowing.hpp"
 
 namespace warpmend {
 

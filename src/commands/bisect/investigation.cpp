@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <bit>
 
-#include "util/format.hpp"
-#include "util/lists.hpp"
 #include "commands/bisect/flag_changes.hpp"
 #include "commands/bisect/history.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

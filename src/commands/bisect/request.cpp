@@ -1,6 +1,6 @@
-#include "util/format.hpp"
 #include "commands/bisect/bisect.hpp"
 #include "trial/repository.hpp"
+#include "util/format.hpp"
 
 namespace warpmend {
 namespace {

@@ -1,9 +1,9 @@
 #include "commands/bisect/test_bench.hpp"
 
-#include "util/format.hpp"
-#include "commands/validate/build_cache.hpp"
 #include "trial/judgement.hpp"
 #include "trial/saved_forms.hpp"
+#include "util/digest.hpp"
+#include "util/format.hpp"
 
 namespace warpmend {
 namespace {

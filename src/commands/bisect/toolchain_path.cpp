@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "util/lists.hpp"
 #include "catalog/data_files.hpp"
 #include "toolchain/installer.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

@@ -3,8 +3,8 @@
 #include <memory>
 #include <vector>
 
-#include "util/progress.hpp"
 #include "toolchain/chosen_toolchain.hpp"
+#include "util/progress.hpp"
 
 namespace warpmend {
 

@@ -1,16 +1,17 @@
+#include "commands/compare/compare_command.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <memory>
 
-#include "util/format.hpp"
-#include "util/lists.hpp"
-#include "main/commands.hpp"
 #include "cli/output_file.hpp"
 #include "cli/shared_options.hpp"
+#include "commands/compare/compare_report.hpp"
+#include "commands/compare/next_step.hpp"
 #include "numerics/compare.hpp"
 #include "numerics/number_text.hpp"
-#include "commands/compare/compare_report.hpp"
-#include "cli/next_step.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "util/format.hpp"
-#include "numerics/compare.hpp"
 #include "commands/compare/compare_report.hpp"
+#include "numerics/compare.hpp"
 #include "render/html_page.hpp"
 #include "render/plot.hpp"
+#include "util/format.hpp"
 
 namespace warpmend {
 namespace {

@@ -1,8 +1,8 @@
 #include <cmath>
 
-#include "util/format.hpp"
 #include "commands/compare/compare_report.hpp"
-#include "render/json.hpp"
+#include "render/report_json.hpp"
+#include "util/format.hpp"
 
 namespace warpmend {
 namespace {

@@ -2,12 +2,12 @@
 #include <cmath>
 #include <map>
 
-#include "util/format.hpp"
-#include "util/lists.hpp"
+#include "commands/compare/compare_report.hpp"
 #include "numerics/compare.hpp"
 #include "numerics/comparison_findings.hpp"
-#include "commands/compare/compare_report.hpp"
 #include "render/findings_screen.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

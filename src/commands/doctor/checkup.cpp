@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "diagnose/diagnoser.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
-#include "diagnose/diagnoser.hpp"
 
 namespace warpmend {
 namespace {
@@ -48,7 +48,7 @@ Finding wrong_results(const ProofStep& run) {
 }
 
 /// The failure's own lines go to the finding that foresaw it. One that nothing foresaw leads the report.
-Result<> explain_failure(const Patient& patient, const ToolchainProof& proof, const Paths& data_folders,
+Result<> explain_failure(const Patient& patient, const ToolchainProof& proof, const DataFolders& data_folders,
                          Findings& findings) {
   const auto& step = *proof.failed_step();
   if (&step == &proof.run && contains(step.output, "the results are wrong")) {

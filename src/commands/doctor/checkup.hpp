@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "catalog/data_folder.hpp"
 #include "commands/doctor/machine_survey.hpp"
 #include "commands/doctor/toolchain_proof.hpp"
 
@@ -14,7 +15,7 @@ struct CheckupRequest {
   std::optional<Version> driver;
   /// Builds and runs nothing.
   bool quick = false;
-  Paths data_folders;
+  DataFolders data_folders;
 };
 
 /// All that `doctor` reports.

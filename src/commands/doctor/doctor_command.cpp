@@ -1,12 +1,13 @@
+#include "commands/doctor/doctor_command.hpp"
+
 #include <memory>
 
-#include "os/interrupt.hpp"
-#include "catalog/data_files.hpp"
-#include "main/commands.hpp"
 #include "cli/shared_options.hpp"
 #include "commands/doctor/doctor_report.hpp"
-#include "cli/next_step.hpp"
+#include "commands/doctor/next_step.hpp"
+#include "os/interrupt.hpp"
 #include "render/status_line.hpp"
+#include "toolchain/data_folders.hpp"
 
 namespace warpmend {
 namespace {

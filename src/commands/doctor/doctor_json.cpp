@@ -1,10 +1,11 @@
 #include <array>
 
-#include "util/lists.hpp"
-#include "render/redaction.hpp"
-#include "toolchain/processor.hpp"
+#include "cli/toolchain_json.hpp"
 #include "commands/doctor/doctor_report.hpp"
-#include "commands/toolchain/toolchain_report.hpp"
+#include "render/redaction.hpp"
+#include "render/report_json.hpp"
+#include "toolchain/processor.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

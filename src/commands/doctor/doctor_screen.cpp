@@ -1,11 +1,11 @@
 #include <algorithm>
 
-#include "util/format.hpp"
-#include "util/lists.hpp"
-#include "toolchain/processor.hpp"
 #include "commands/doctor/doctor_report.hpp"
 #include "render/findings_screen.hpp"
 #include "render/markdown.hpp"
+#include "toolchain/processor.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "commands/doctor/machine_survey.hpp"
 #include "catalog/finding.hpp"
 #include "catalog/known_faults.hpp"
+#include "commands/doctor/machine_survey.hpp"
 
 namespace warpmend {
 

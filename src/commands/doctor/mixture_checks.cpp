@@ -1,9 +1,9 @@
 #include <algorithm>
 
 #include "commands/doctor/machine_checks.hpp"
+#include "toolchain/compiler_variable.hpp"
 #include "util/format.hpp"
 #include "util/shell_quote.hpp"
-#include "toolchain/compiler_variable.hpp"
 
 namespace warpmend {
 namespace {

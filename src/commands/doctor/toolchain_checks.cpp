@@ -1,11 +1,11 @@
 #include <algorithm>
 
 #include "commands/doctor/machine_checks.hpp"
+#include "toolchain/bad_pairs.hpp"
+#include "toolchain/compiler_variable.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
 #include "util/shell_quote.hpp"
-#include "toolchain/bad_pairs.hpp"
-#include "toolchain/compiler_variable.hpp"
 
 namespace warpmend {
 namespace {

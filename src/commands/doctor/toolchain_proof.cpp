@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <array>
 
+#include "os/process.hpp"
+#include "os/scratch.hpp"
 #include "util/embedded.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
-#include "os/process.hpp"
-#include "os/scratch.hpp"
 
 namespace warpmend {
 

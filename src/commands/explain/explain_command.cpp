@@ -1,17 +1,18 @@
+#include "commands/explain/explain_command.hpp"
+
 #include <array>
 #include <memory>
 
-#include "util/format.hpp"
-#include "os/input_stream.hpp"
-#include "util/lists.hpp"
-#include "catalog/data_files.hpp"
-#include "main/commands.hpp"
 #include "cli/shared_options.hpp"
-#include "diagnose/diagnoser.hpp"
-#include "render/annotations.hpp"
 #include "commands/explain/explain_report.hpp"
-#include "cli/next_step.hpp"
+#include "commands/explain/next_step.hpp"
 #include "commands/explain/saved_machine.hpp"
+#include "diagnose/diagnoser.hpp"
+#include "os/input_stream.hpp"
+#include "render/annotations.hpp"
+#include "toolchain/data_folders.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

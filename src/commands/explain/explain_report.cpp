@@ -2,11 +2,11 @@
 
 #include <array>
 
+#include "render/findings_screen.hpp"
+#include "render/markdown.hpp"
+#include "render/report_json.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
-#include "render/findings_screen.hpp"
-#include "render/json.hpp"
-#include "render/markdown.hpp"
 
 namespace warpmend {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "cli/saved_report.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
-#include "cli/saved_report.hpp"
 
 namespace warpmend {
 namespace {

@@ -3,8 +3,8 @@
 #include <string_view>
 #include <vector>
 
-#include "os/files.hpp"
 #include "diagnose/diagnosis.hpp"
+#include "os/files.hpp"
 
 namespace warpmend {
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "toolchain/installer.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
-#include "toolchain/installer.hpp"
 
 namespace warpmend {
 namespace {

@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "util/format.hpp"
-#include "os/interrupt.hpp"
-#include "util/lists.hpp"
-#include "catalog/data_files.hpp"
-#include "toolchain/driver.hpp"
 #include "commands/fix/conclusions.hpp"
 #include "commands/fix/search/lab.hpp"
+#include "os/interrupt.hpp"
+#include "toolchain/data_folders.hpp"
+#include "toolchain/driver.hpp"
 #include "trial/masked_failures.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

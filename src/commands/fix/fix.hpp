@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "util/progress.hpp"
 #include "commands/fix/fix_report.hpp"
+#include "util/progress.hpp"
 
 namespace warpmend {
 

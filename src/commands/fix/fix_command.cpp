@@ -1,14 +1,15 @@
+#include "commands/fix/fix_command.hpp"
+
 #include <memory>
 
-#include "os/interrupt.hpp"
-#include "os/parallel.hpp"
-#include "catalog/data_files.hpp"
-#include "main/commands.hpp"
 #include "cli/shared_options.hpp"
 #include "commands/fix/fix.hpp"
 #include "commands/fix/fix_output.hpp"
-#include "cli/next_step.hpp"
+#include "commands/fix/next_step.hpp"
+#include "os/interrupt.hpp"
+#include "os/parallel.hpp"
 #include "render/status_line.hpp"
+#include "toolchain/data_folders.hpp"
 
 namespace warpmend {
 namespace {

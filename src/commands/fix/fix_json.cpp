@@ -1,6 +1,6 @@
-#include "util/lists.hpp"
 #include "commands/fix/fix_output.hpp"
-#include "render/json.hpp"
+#include "render/report_json.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

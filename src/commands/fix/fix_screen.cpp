@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <span>
 
+#include "commands/fix/fix_output.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
-#include "commands/fix/fix_output.hpp"
 
 namespace warpmend {
 namespace {

@@ -1,15 +1,16 @@
+#include "commands/inspect/inspect_command.hpp"
+
 #include <algorithm>
 #include <memory>
 
+#include "cli/shared_options.hpp"
+#include "commands/inspect/inspect_report.hpp"
+#include "commands/inspect/next_step.hpp"
+#include "render/status_line.hpp"
+#include "toolchain/data_folders.hpp"
+#include "toolchain/driver.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
-#include "catalog/data_files.hpp"
-#include "main/commands.hpp"
-#include "cli/shared_options.hpp"
-#include "toolchain/driver.hpp"
-#include "commands/inspect/inspect_report.hpp"
-#include "cli/next_step.hpp"
-#include "render/status_line.hpp"
 
 namespace warpmend {
 namespace {

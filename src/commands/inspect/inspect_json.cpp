@@ -1,6 +1,6 @@
-#include "util/lists.hpp"
 #include "commands/inspect/inspect_report.hpp"
-#include "render/json.hpp"
+#include "render/report_json.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

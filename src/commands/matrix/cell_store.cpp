@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "os/cache_files.hpp"
+#include "os/lock.hpp"
+#include "trial/saved_forms.hpp"
+#include "util/digest.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
-#include "os/lock.hpp"
-#include "commands/validate/build_cache.hpp"
-#include "trial/saved_forms.hpp"
 
 namespace warpmend {
 namespace {

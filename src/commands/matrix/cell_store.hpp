@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "os/descriptor.hpp"
 #include "commands/matrix/matrix.hpp"
+#include "os/descriptor.hpp"
 
 namespace warpmend {
 

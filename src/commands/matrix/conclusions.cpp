@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "util/format.hpp"
-#include "util/lists.hpp"
 #include "os/parallel.hpp"
 #include "trial/judgement.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {
@@ -152,7 +152,7 @@ JudgingRules JudgingRules::from(const ProjectSettings& settings) {
 }
 
 Result<> conclude_matrix(Matrix& matrix, const CellStore& store, const JudgingRules& rules,
-                         const Catalog& catalog, const Paths& data_folders) {
+                         const Catalog& catalog, const DataFolders& data_folders) {
   const auto reference = choose_reference(matrix, store);
   std::vector<JudgedJob> judged(matrix.jobs.size());
   parallel_for(judged.size(), usable_cores(), [&](std::size_t i) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "catalog/catalog.hpp"
+#include "catalog/data_folder.hpp"
 #include "commands/matrix/cell_store.hpp"
 #include "commands/matrix/workarounds.hpp"
 
@@ -17,6 +18,6 @@ struct JudgingRules {
 /// Gives each cell its status, root cause and verdicts from what the store holds, and the matrix its
 /// findings.
 Result<> conclude_matrix(Matrix& matrix, const CellStore& store, const JudgingRules& rules,
-                         const Catalog& catalog, const Paths& data_folders);
+                         const Catalog& catalog, const DataFolders& data_folders);
 
 }  // namespace warpmend

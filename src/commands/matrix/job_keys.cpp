@@ -4,13 +4,13 @@
 
 #include "os/cache_files.hpp"
 #include "os/copying.hpp"
-#include "util/format.hpp"
-#include "util/lists.hpp"
 #include "os/own_process.hpp"
 #include "os/parallel.hpp"
-#include "commands/validate/build_cache.hpp"
-#include "trial/saved_forms.hpp"
 #include "toolchain/system.hpp"
+#include "trial/saved_forms.hpp"
+#include "util/digest.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

@@ -5,12 +5,12 @@
 #include <condition_variable>
 #include <mutex>
 
-#include "util/format.hpp"
 #include "os/interrupt.hpp"
-#include "util/lists.hpp"
 #include "os/parallel.hpp"
-#include "trial/judgement.hpp"
 #include "toolchain/driver.hpp"
+#include "trial/judgement.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <array>
 
-#include "util/format.hpp"
-#include "os/interrupt.hpp"
-#include "catalog/data_files.hpp"
 #include "commands/matrix/conclusions.hpp"
 #include "commands/matrix/job_keys.hpp"
 #include "commands/matrix/local_run.hpp"
 #include "commands/matrix/planning.hpp"
 #include "commands/matrix/slurm_run.hpp"
+#include "os/interrupt.hpp"
+#include "toolchain/data_folders.hpp"
+#include "util/format.hpp"
 
 namespace warpmend {
 

@@ -1,15 +1,16 @@
+#include "commands/matrix/matrix_command.hpp"
+
 #include <array>
 #include <memory>
 
-#include "os/interrupt.hpp"
-#include "util/lists.hpp"
-#include "main/commands.hpp"
 #include "cli/output_file.hpp"
 #include "cli/project_options.hpp"
 #include "cli/shared_options.hpp"
 #include "commands/matrix/matrix_report.hpp"
-#include "cli/next_step.hpp"
+#include "commands/matrix/next_step.hpp"
+#include "os/interrupt.hpp"
 #include "render/status_line.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

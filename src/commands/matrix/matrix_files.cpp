@@ -2,14 +2,15 @@
 #include <array>
 #include <utility>
 
-#include "util/format.hpp"
-#include "util/lists.hpp"
-#include "render/private_text.hpp"
-#include "render/redaction.hpp"
+#include "commands/matrix/matrix_report.hpp"
+#include "os/own_process.hpp"
 #include "render/html_page.hpp"
 #include "render/junit.hpp"
 #include "render/markdown.hpp"
-#include "commands/matrix/matrix_report.hpp"
+#include "render/private_text.hpp"
+#include "render/redaction.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {
@@ -89,8 +90,7 @@ Markup cell_html(const Matrix& matrix, const MatrixCell& cell) {
 std::string end_of(std::string_view log, std::size_t most) {
   const auto line_end = log.find('\n', log.size() - most);
   if (line_end < log.size() - 1) return std::string(log.substr(line_end + 1));
-  const auto line =
-      redacted(log.substr(log.rfind('\n', log.size() - most) + 1), Environment::of_this_process());
+  const auto line = redacted(log.substr(log.rfind('\n', log.size() - most) + 1), own_environment());
   return line.substr(line.size() - std::min(line.size(), most));
 }
 

@@ -1,5 +1,5 @@
-#include "render/json.hpp"
 #include "commands/matrix/matrix_report.hpp"
+#include "render/report_json.hpp"
 
 namespace warpmend {
 namespace {

@@ -1,8 +1,8 @@
 #include "commands/matrix/modules.hpp"
 
+#include "os/process.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
-#include "os/process.hpp"
 
 namespace warpmend {
 namespace {

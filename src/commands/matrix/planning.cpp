@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <functional>
 
-#include "util/format.hpp"
-#include "util/lists.hpp"
-#include "catalog/data_files.hpp"
 #include "commands/matrix/modules.hpp"
 #include "commands/matrix/toolchain_axis.hpp"
 #include "commands/matrix/workarounds.hpp"
+#include "toolchain/data_folders.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "util/format.hpp"
 #include "os/interrupt_shield.hpp"
+#include "util/format.hpp"
 #include "util/lists.hpp"
 
 namespace warpmend {

@@ -6,15 +6,15 @@
 #include <set>
 #include <span>
 
-#include "util/format.hpp"
-#include "os/interrupt.hpp"
-#include "util/lists.hpp"
-#include "os/own_process.hpp"
-#include "util/shell_quote.hpp"
-#include "commands/validate/build_cache.hpp"
 #include "commands/matrix/slurm.hpp"
+#include "os/interrupt.hpp"
+#include "os/own_process.hpp"
 #include "trial/judgement.hpp"
 #include "trial/saved_forms.hpp"
+#include "util/digest.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
+#include "util/shell_quote.hpp"
 
 namespace warpmend {
 namespace {

@@ -1,8 +1,8 @@
-#include "util/format.hpp"
+#include "commands/matrix/slurm_run.hpp"
 #include "os/interrupt.hpp"
 #include "os/own_process.hpp"
-#include "commands/matrix/slurm_run.hpp"
 #include "trial/saved_forms.hpp"
+#include "util/format.hpp"
 
 namespace warpmend {
 namespace {

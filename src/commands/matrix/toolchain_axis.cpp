@@ -1,8 +1,8 @@
 #include "commands/matrix/toolchain_axis.hpp"
 
-#include "util/format.hpp"
 #include "toolchain/bad_pairs.hpp"
 #include "toolchain/system.hpp"
+#include "util/format.hpp"
 
 namespace warpmend {
 

@@ -2,10 +2,10 @@
 
 #include <cmath>
 
+#include "trial/repository.hpp"
+#include "util/digest.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
-#include "commands/validate/build_cache.hpp"
-#include "trial/repository.hpp"
 
 namespace warpmend {
 namespace {

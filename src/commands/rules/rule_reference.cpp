@@ -1,10 +1,10 @@
 #include "commands/rules/rule_reference.hpp"
 
+#include "diagnose/rules/wording.hpp"
+#include "render/markdown.hpp"
+#include "render/report_json.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
-#include "diagnose/rules/wording.hpp"
-#include "render/json.hpp"
-#include "render/markdown.hpp"
 
 namespace warpmend {
 namespace {

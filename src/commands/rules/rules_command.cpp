@@ -1,15 +1,17 @@
+#include "commands/rules/rules_command.hpp"
+
 #include <algorithm>
 #include <memory>
 
-#include "util/format.hpp"
-#include "util/lists.hpp"
-#include "catalog/data_files.hpp"
-#include "main/commands.hpp"
 #include "cli/shared_options.hpp"
+#include "commands/rules/rule_reference.hpp"
 #include "diagnose/rules/rule_book.hpp"
 #include "diagnose/rules/rule_examples.hpp"
+#include "os/files.hpp"
 #include "render/findings_screen.hpp"
-#include "commands/rules/rule_reference.hpp"
+#include "toolchain/data_folders.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

@@ -1,15 +1,17 @@
+#include "commands/toolchain/toolchain_command.hpp"
+
 #include <memory>
 
+#include "cli/shared_options.hpp"
+#include "cli/toolchain_json.hpp"
+#include "commands/toolchain/next_step.hpp"
+#include "commands/toolchain/toolchain_report.hpp"
 #include "os/console.hpp"
 #include "os/interrupt.hpp"
-#include "util/lists.hpp"
-#include "catalog/data_files.hpp"
-#include "main/commands.hpp"
-#include "cli/shared_options.hpp"
-#include "toolchain/installer.hpp"
-#include "cli/next_step.hpp"
 #include "render/status_line.hpp"
-#include "commands/toolchain/toolchain_report.hpp"
+#include "toolchain/data_folders.hpp"
+#include "toolchain/installer.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

@@ -1,13 +1,11 @@
 #include "commands/toolchain/toolchain_report.hpp"
 
+#include "cli/toolchain_json.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
 
 namespace warpmend {
 namespace {
-
-std::string spec_of(const Toolkit& toolkit) { return "cuda@" + toolkit.version.release().text(); }
-std::string spec_of(const HostCompiler& host) { return replace_all(lower(host.title()), " ", "@"); }
 
 std::string limits_of(const Toolkit& toolkit) {
   Strings limits;
@@ -18,28 +16,6 @@ std::string limits_of(const Toolkit& toolkit) {
 }
 
 }  // namespace
-
-void add_toolchains(Json& report, const Toolchains& toolchains) {
-  report["toolkits"] = Json::array();
-  for (const auto& toolkit : toolchains.toolkits) {
-    report["toolkits"].push_back({{"toolchain", spec_of(toolkit)},
-                                  {"version", toolkit.version.text()},
-                                  {"path", toolkit.nvcc.native()},
-                                  {"root", toolkit.root.native()},
-                                  {"origin", toolkit.origin},
-                                  {"architectures", mapped(toolkit.archs, &Arch::sm)},
-                                  {"max_gcc", toolkit.max_gcc ? Json(*toolkit.max_gcc) : Json()},
-                                  {"max_clang", toolkit.max_clang ? Json(*toolkit.max_clang) : Json()}});
-  }
-  report["host_compilers"] = Json::array();
-  for (const auto& host : toolchains.host_compilers) {
-    report["host_compilers"].push_back({{"toolchain", spec_of(host)},
-                                        {"family", id_of(host.family)},
-                                        {"version", host.version.text()},
-                                        {"path", host.cxx.native()},
-                                        {"origin", host.origin}});
-  }
-}
 
 std::string toolchains_screen(const Toolchains& toolchains, Style style) {
   std::vector<Strings> rows{{"Toolchain", "Version", "Supports", "Found by", "Compiler"}};

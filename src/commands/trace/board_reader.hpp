@@ -1,7 +1,7 @@
 #pragma once
 
-#include "util/clock.hpp"
 #include "commands/trace/process_record.hpp"
+#include "util/clock.hpp"
 
 namespace warpmend {
 

@@ -4,11 +4,12 @@
 
 #include <algorithm>
 
+#include "binary/formats/elf.hpp"
+#include "os/process.hpp"
+#include "util/demangle.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
 #include "util/pattern.hpp"
-#include "os/process.hpp"
-#include "binary/formats/elf.hpp"
 
 namespace warpmend {
 namespace {

@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include "util/environment.hpp"
 #include "commands/trace/process_record.hpp"
+#include "util/environment.hpp"
 
 namespace warpmend {
 

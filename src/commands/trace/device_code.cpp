@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "util/byte_reader.hpp"
 #include "binary/formats/binary_file.hpp"
 #include "binary/formats/cubin.hpp"
 #include "binary/formats/elf.hpp"
 #include "binary/ptx/pointers.hpp"
+#include "util/byte_reader.hpp"
 
 namespace warpmend {
 namespace {

@@ -5,10 +5,10 @@
 #include <optional>
 #include <string>
 
-#include "os/mapped_file.hpp"
+#include "agents/trace/protocol.hpp"
 #include "binary/formats/kernel.hpp"
 #include "binary/ptx/module.hpp"
-#include "trace/protocol.hpp"
+#include "os/mapped_file.hpp"
 
 namespace warpmend {
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "util/demangle.hpp"
 #include "util/format.hpp"
 #include "util/shell_quote.hpp"
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "diagnose/diagnoser.hpp"
 #include "commands/trace/witness.hpp"
+#include "diagnose/diagnoser.hpp"
 
 namespace warpmend {
 

@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <span>
 
+#include "commands/trace/access_layout.hpp"
 #include "util/byte_reader.hpp"
+#include "util/demangle.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
 #include "util/pattern.hpp"
-#include "commands/trace/access_layout.hpp"
 
 namespace warpmend {
 namespace {

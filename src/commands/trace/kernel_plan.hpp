@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "util/result.hpp"
-#include "util/text.hpp"
 #include "commands/trace/device_code.hpp"
 #include "commands/trace/signature.hpp"
+#include "util/result.hpp"
+#include "util/text.hpp"
 
 namespace warpmend {
 

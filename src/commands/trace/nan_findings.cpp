@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "commands/trace/kernel_lint.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
 #include "util/shell_quote.hpp"
-#include "commands/trace/kernel_lint.hpp"
 
 namespace warpmend {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <array>
 
+#include "agents/trace/scan_judge.hpp"
+#include "numerics/element_type.hpp"
 #include "util/byte_reader.hpp"
 #include "util/lists.hpp"
 #include "util/text.hpp"
-#include "numerics/element_type.hpp"
-#include "trace/scan_judge.hpp"
 
 namespace warpmend {
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "trace/protocol.hpp"
+#include "agents/trace/protocol.hpp"
 
 namespace warpmend {
 

@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "util/clock.hpp"
-#include "os/files.hpp"
 #include "commands/trace/kernel_plan.hpp"
 #include "commands/trace/step_history.hpp"
+#include "os/files.hpp"
+#include "util/clock.hpp"
 
 namespace warpmend {
 

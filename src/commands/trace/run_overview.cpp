@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <array>
 
+#include "commands/trace/fault_findings.hpp"
+#include "util/demangle.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
 #include "util/pattern.hpp"
-#include "commands/trace/fault_findings.hpp"
 
 namespace warpmend {
 namespace {

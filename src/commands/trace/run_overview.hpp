@@ -1,9 +1,9 @@
 #pragma once
 
-#include "diagnose/diagnoser.hpp"
-#include "toolchain/driver.hpp"
 #include "commands/trace/trace_findings.hpp"
 #include "commands/trace/traced_run.hpp"
+#include "diagnose/diagnoser.hpp"
+#include "toolchain/driver.hpp"
 
 namespace warpmend {
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "util/demangle.hpp"
 #include "util/pattern.hpp"
 #include "util/text.hpp"
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "commands/trace/number_type.hpp"
+#include "util/demangle.hpp"
 
 namespace warpmend {
 

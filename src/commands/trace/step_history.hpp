@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "trace/protocol.hpp"
+#include "agents/trace/protocol.hpp"
 
 namespace warpmend {
 

@@ -2,11 +2,6 @@
 
 #include <algorithm>
 
-#include "util/format.hpp"
-#include "os/interrupt.hpp"
-#include "util/lists.hpp"
-#include "util/shell_quote.hpp"
-#include "catalog/data_files.hpp"
 #include "commands/trace/buffer_dump.hpp"
 #include "commands/trace/fault_findings.hpp"
 #include "commands/trace/kernel_lint.hpp"
@@ -14,6 +9,11 @@
 #include "commands/trace/near_misses.hpp"
 #include "commands/trace/repetition.hpp"
 #include "commands/trace/run_overview.hpp"
+#include "os/interrupt.hpp"
+#include "toolchain/data_folders.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
+#include "util/shell_quote.hpp"
 
 namespace warpmend {
 namespace {

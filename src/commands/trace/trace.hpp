@@ -1,9 +1,9 @@
 #pragma once
 
-#include "util/progress.hpp"
 #include "catalog/catalog.hpp"
 #include "commands/trace/kernel_plan.hpp"
 #include "commands/trace/trace_findings.hpp"
+#include "util/progress.hpp"
 
 namespace warpmend {
 

@@ -1,15 +1,16 @@
+#include "commands/trace/trace_command.hpp"
+
 #include <memory>
 
-#include "util/format.hpp"
-#include "os/interrupt.hpp"
-#include "util/lists.hpp"
-#include "catalog/data_files.hpp"
-#include "main/commands.hpp"
 #include "cli/shared_options.hpp"
-#include "cli/next_step.hpp"
-#include "render/status_line.hpp"
-#include "commands/trace/trace_report.hpp"
+#include "commands/trace/next_step.hpp"
 #include "commands/trace/trace.hpp"
+#include "commands/trace/trace_report.hpp"
+#include "os/interrupt.hpp"
+#include "render/status_line.hpp"
+#include "toolchain/data_folders.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

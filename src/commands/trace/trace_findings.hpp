@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "os/process.hpp"
 #include "catalog/finding.hpp"
 #include "commands/trace/buffer_summary.hpp"
 #include "commands/trace/call_stack.hpp"
+#include "os/process.hpp"
 
 namespace warpmend {
 

@@ -1,9 +1,9 @@
 #include <array>
 #include <cmath>
 
-#include "util/lists.hpp"
-#include "render/json.hpp"
 #include "commands/trace/trace_report.hpp"
+#include "render/report_json.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "render/screen.hpp"
 #include "commands/trace/trace_findings.hpp"
+#include "render/screen.hpp"
 
 namespace warpmend {
 

@@ -1,10 +1,10 @@
 #include <algorithm>
 
-#include "util/format.hpp"
-#include "util/lists.hpp"
-#include "render/findings_screen.hpp"
 #include "commands/trace/trace_report.hpp"
 #include "commands/trace/witness.hpp"
+#include "render/findings_screen.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

@@ -2,14 +2,14 @@
 
 #include <thread>
 
+#include "commands/trace/board_reader.hpp"
+#include "commands/trace/tracer_messages.hpp"
 #include "os/copying.hpp"
+#include "os/local_server.hpp"
+#include "toolchain/libraries.hpp"
 #include "util/embedded.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
-#include "os/local_server.hpp"
-#include "toolchain/libraries.hpp"
-#include "commands/trace/board_reader.hpp"
-#include "commands/trace/tracer_messages.hpp"
 
 namespace warpmend {
 

@@ -2,9 +2,9 @@
 
 #include <deque>
 
+#include "commands/trace/process_record.hpp"
 #include "os/process.hpp"
 #include "os/scratch.hpp"
-#include "commands/trace/process_record.hpp"
 
 namespace warpmend {
 

@@ -2,17 +2,10 @@
 
 #include <string>
 
-#include "util/environment.hpp"
 #include "os/files.hpp"
-#include "util/text.hpp"
-#include "toolchain/chosen_toolchain.hpp"
+#include "util/environment.hpp"
 
 namespace warpmend {
-
-/// A hash of `parts`, in hexadecimal.
-std::string digest_of(const Strings& parts);
-/// Changes when any program of the toolchain does, or a variable that steers them.
-std::string fingerprint_of(const ChosenToolchain& toolchain, const Environment& environment);
 
 /// Built programs in the user's cache folder. A cache that cannot be written is just empty.
 class BuildCache {

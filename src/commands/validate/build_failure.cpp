@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "trial/full_disk.hpp"
 #include "util/format.hpp"
 #include "util/pattern.hpp"
 
@@ -40,12 +41,6 @@ TestOutcome judge_failed_build(const Finished& finished, const Diagnoser& diagno
   if (starved) return TestOutcome::skipped(SkipKind::blocked, "the build ran out of memory or disk: " + line);
   return {.status = crashed ? TestStatus::crash : TestStatus::fail,
           .reason = format("the compiler {}: {}", crashed ? "crashed" : "rejects it", line)};
-}
-
-std::string full_disk_line(std::string_view log) {
-  static const Pattern complaint("(?m)^.*(?:No space left on device|Disk quota exceeded).*");
-  const auto match = complaint.find(log);
-  return match ? shortened(trim(match->front()), 240) : "";
 }
 
 std::string stage_in_log(std::string_view log) {

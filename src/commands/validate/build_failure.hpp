@@ -3,9 +3,9 @@
 #include <string>
 #include <string_view>
 
-#include "os/process.hpp"
-#include "diagnose/diagnoser.hpp"
 #include "commands/validate/validation.hpp"
+#include "diagnose/diagnoser.hpp"
+#include "os/process.hpp"
 
 namespace warpmend {
 
@@ -13,8 +13,6 @@ namespace warpmend {
 /// memory, disk or one of the compiler's programs is a skip.
 TestOutcome judge_failed_build(const Finished& finished, const Diagnoser& diagnoser, const Context& context);
 
-/// The first line of a log that says that a disk is full. Empty when none does.
-std::string full_disk_line(std::string_view log);
 /// The part of the compiler that a log of a failed build names: ptxas, cicc. Empty when it names none.
 std::string stage_in_log(std::string_view log);
 

@@ -1,14 +1,14 @@
 #include "commands/validate/built_suite.hpp"
 
-#include "util/lists.hpp"
 #include "commands/validate/validation_json.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {
 
 constexpr int build_version = 1;
 
-BuiltTest test_in(const SavedJson& json) {
+BuiltTest test_in(const Json& json) {
   const std::string name = json.at("name");
   auto manifest = TestManifest::parse(json.at("group"), name, json.at("manifest"), name + "/test.toml");
   if (!manifest) throw Malformed(manifest.error().message);
@@ -34,7 +34,7 @@ BuiltSuite suite_in(std::string_view text, const Path& folder) {
       throw Malformed(format("this warpmend reads version {} of it: build again", build_version));
     return {folder, toolchain_in(json.at("toolchain")), json.at("cuda_major"),
             mapped(json.at("tests"), test_in)};
-  } catch (const SavedJson::exception& problem) {
+  } catch (const Json::exception& problem) {
     throw Malformed(format("it is damaged ({})", reason_of(problem)));
   }
 }
@@ -43,18 +43,17 @@ BuiltSuite suite_in(std::string_view text, const Path& folder) {
 
 Result<> BuiltSuite::save() const {
   const auto test_json = [](const BuiltTest& test) {
-    SavedJson json{
-        {"name", test.manifest.name}, {"group", test.manifest.group}, {"manifest", test.manifest.text}};
+    Json json{{"name", test.manifest.name}, {"group", test.manifest.group}, {"manifest", test.manifest.text}};
     add_outcome(json, test.obstacle);
     json["variants"] = trials_json(test.trials);
     json["library_folders"] = Strings(test.library_folders.begin(), test.library_folders.end());
     return json;
   };
-  const SavedJson json{{"version", build_version},
-                       {"toolchain", toolchain_json(toolchain)},
-                       {"cuda_major", cuda_major},
-                       {"tests", mapped(tests, test_json)}};
-  return write_file(folder / "build.json", json.dump(1, ' ', false, SavedJson::error_handler_t::replace));
+  const Json json{{"version", build_version},
+                  {"toolchain", toolchain_json(toolchain)},
+                  {"cuda_major", cuda_major},
+                  {"tests", mapped(tests, test_json)}};
+  return write_file(folder / "build.json", json.dump(1, ' ', false, Json::error_handler_t::replace));
 }
 
 Result<BuiltSuite> BuiltSuite::parse(std::string_view text, const Path& folder) {

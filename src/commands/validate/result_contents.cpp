@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "util/format.hpp"
-#include "os/scratch.hpp"
 #include "commands/validate/suite.hpp"
 #include "numerics/compare.hpp"
+#include "os/scratch.hpp"
+#include "util/format.hpp"
 
 namespace warpmend {
 namespace {

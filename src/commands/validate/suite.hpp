@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "os/files.hpp"
 #include "commands/validate/test_manifest.hpp"
+#include "os/files.hpp"
 
 namespace warpmend {
 

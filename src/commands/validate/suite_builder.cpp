@@ -2,14 +2,15 @@
 
 #include <algorithm>
 
-#include "util/format.hpp"
-#include "util/lists.hpp"
-#include "os/scratch.hpp"
-#include "util/shell_quote.hpp"
 #include "catalog/known_libraries.hpp"
 #include "commands/validate/build_failure.hpp"
 #include "commands/validate/test_compiler.hpp"
+#include "os/scratch.hpp"
 #include "toolchain/libraries.hpp"
+#include "util/digest.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
+#include "util/shell_quote.hpp"
 
 namespace warpmend {
 namespace {

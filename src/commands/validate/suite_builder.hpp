@@ -3,12 +3,13 @@
 #include <map>
 #include <string>
 
-#include "os/process.hpp"
-#include "util/progress.hpp"
-#include "diagnose/diagnoser.hpp"
 #include "commands/validate/build_cache.hpp"
 #include "commands/validate/built_suite.hpp"
 #include "commands/validate/suite.hpp"
+#include "diagnose/diagnoser.hpp"
+#include "os/process.hpp"
+#include "toolchain/chosen_toolchain.hpp"
+#include "util/progress.hpp"
 
 namespace warpmend {
 

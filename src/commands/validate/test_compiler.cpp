@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "os/process.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
-#include "os/process.hpp"
 
 namespace warpmend {
 namespace {

@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "toolchain/chosen_toolchain.hpp"
 #include "commands/validate/validation.hpp"
+#include "toolchain/chosen_toolchain.hpp"
 
 namespace warpmend {
 

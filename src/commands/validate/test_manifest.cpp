@@ -2,9 +2,9 @@
 
 #include <array>
 
+#include "catalog/data_table.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
-#include "catalog/data_table.hpp"
 
 namespace warpmend {
 namespace {

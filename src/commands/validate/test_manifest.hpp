@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include "util/result.hpp"
 #include "catalog/architecture.hpp"
 #include "numerics/comparison.hpp"
+#include "util/result.hpp"
 
 namespace warpmend {
 

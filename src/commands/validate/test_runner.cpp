@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "util/format.hpp"
-#include "os/process.hpp"
-#include "os/scratch.hpp"
 #include "commands/validate/build_failure.hpp"
 #include "commands/validate/result_contents.hpp"
+#include "os/process.hpp"
+#include "os/scratch.hpp"
 #include "sandbox/sandbox.hpp"
+#include "util/format.hpp"
 
 namespace warpmend {
 namespace {

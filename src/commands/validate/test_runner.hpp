@@ -3,11 +3,11 @@
 #include <functional>
 #include <optional>
 
+#include "commands/validate/built_suite.hpp"
+#include "sandbox/sandbox_kind.hpp"
+#include "toolchain/driver.hpp"
 #include "util/clock.hpp"
 #include "util/progress.hpp"
-#include "commands/validate/built_suite.hpp"
-#include "toolchain/driver.hpp"
-#include "sandbox/sandbox_kind.hpp"
 
 namespace warpmend {
 

@@ -3,15 +3,16 @@
 #include <algorithm>
 #include <deque>
 
-#include "util/format.hpp"
+#include "commands/validate/suite_builder.hpp"
+#include "commands/validate/test_runner.hpp"
 #include "os/interrupt.hpp"
-#include "util/lists.hpp"
 #include "os/lock.hpp"
 #include "os/parallel.hpp"
 #include "os/scratch.hpp"
-#include "commands/validate/suite_builder.hpp"
-#include "commands/validate/test_runner.hpp"
 #include "sandbox/sandbox_choice.hpp"
+#include "util/digest.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

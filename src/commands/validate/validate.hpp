@@ -2,10 +2,11 @@
 
 #include <vector>
 
-#include "util/clock.hpp"
-#include "util/progress.hpp"
+#include "catalog/data_folder.hpp"
 #include "commands/validate/validation.hpp"
 #include "toolchain/toolchain_spec.hpp"
+#include "util/clock.hpp"
+#include "util/progress.hpp"
 
 namespace warpmend {
 
@@ -16,7 +17,7 @@ struct ValidateRequest {
   /// None for this machine's.
   Archs gpus;
   Paths suite_folders;
-  Paths data_folders;
+  DataFolders data_folders;
   Path build_only;
   Path run_only;
   unsigned jobs = 1;

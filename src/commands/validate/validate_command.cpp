@@ -1,20 +1,21 @@
+#include "commands/validate/validate_command.hpp"
+
 #include <memory>
 
-#include "util/format.hpp"
-#include "os/interrupt.hpp"
-#include "util/lists.hpp"
-#include "os/parallel.hpp"
-#include "catalog/data_files.hpp"
-#include "main/commands.hpp"
 #include "cli/output_file.hpp"
 #include "cli/shared_options.hpp"
+#include "commands/validate/next_step.hpp"
 #include "commands/validate/suite.hpp"
 #include "commands/validate/validate.hpp"
-#include "commands/validate/validation_summary.hpp"
-#include "render/json.hpp"
-#include "cli/next_step.hpp"
-#include "render/status_line.hpp"
 #include "commands/validate/validate_report.hpp"
+#include "commands/validate/validation_summary.hpp"
+#include "os/interrupt.hpp"
+#include "os/parallel.hpp"
+#include "render/report_json.hpp"
+#include "render/status_line.hpp"
+#include "toolchain/data_folders.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {
@@ -43,18 +44,18 @@ Result<> check_combination(const ValidateArguments& given) {
 }
 
 /// The site's and the user's, but not the project's: merely standing in a checkout must not run its code.
-Paths suite_folders(const ValidateArguments& given, const Paths& data) {
+Paths suite_folders(const ValidateArguments& given, const DataFolders& data) {
   Paths folders;
   for (const auto& folder : data) {
-    if (folder != current_folder() / ".warpmend" && !list_folder(folder / "suite").empty())
-      folders.push_back(folder / "suite");
+    if (folder.path != current_folder() / ".warpmend" && !list_folder(folder.path / "suite").empty())
+      folders.push_back(folder.path / "suite");
   }
   folders.insert(folders.end(), given.suites.begin(), given.suites.end());
   return folders;
 }
 
 Result<ValidateRequest> request_from(const ValidateArguments& given, const Catalog& catalog,
-                                     const Paths& data) {
+                                     const DataFolders& data) {
   const auto absolute = [](const std::string& path) {
     return path.empty() ? Path() : absolute_from(current_folder(), path);
   };

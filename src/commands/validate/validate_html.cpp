@@ -1,8 +1,8 @@
-#include "util/format.hpp"
-#include "util/lists.hpp"
+#include "commands/validate/validate_report.hpp"
 #include "commands/validate/validation_findings.hpp"
 #include "render/html_page.hpp"
-#include "commands/validate/validate_report.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

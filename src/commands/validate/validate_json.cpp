@@ -2,11 +2,11 @@
 #include <cmath>
 #include <set>
 
-#include "util/lists.hpp"
-#include "commands/validate/validation_json.hpp"
-#include "commands/validate/validation_summary.hpp"
 #include "cli/saved_report.hpp"
 #include "commands/validate/validate_report.hpp"
+#include "commands/validate/validation_json.hpp"
+#include "commands/validate/validation_summary.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

@@ -1,7 +1,7 @@
+#include "commands/validate/validate_report.hpp"
+#include "render/junit.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
-#include "render/junit.hpp"
-#include "commands/validate/validate_report.hpp"
 
 namespace warpmend {
 namespace {

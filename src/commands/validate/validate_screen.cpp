@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <map>
 
+#include "commands/validate/validate_report.hpp"
+#include "render/findings_screen.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
-#include "render/findings_screen.hpp"
-#include "commands/validate/validate_report.hpp"
 
 namespace warpmend {
 namespace {

@@ -4,13 +4,13 @@
 
 namespace warpmend {
 
-void add_outcome(SavedJson& json, const TestOutcome& outcome) {
+void add_outcome(Json& json, const TestOutcome& outcome) {
   json["status"] = enum_id(outcome.status);
   json["reason"] = outcome.reason;
   if (outcome.skip != SkipKind::none) json["skipped_as"] = enum_id(outcome.skip);
 }
 
-TestOutcome outcome_in(const SavedJson& json) {
+TestOutcome outcome_in(const Json& json) {
   TestOutcome outcome{.status = enum_from_id<TestStatus>(json.at("status")),
                       .reason = json.value("reason", "")};
   if (outcome.status == TestStatus::skipped)
@@ -18,9 +18,9 @@ TestOutcome outcome_in(const SavedJson& json) {
   return outcome;
 }
 
-SavedJson trials_json(const std::vector<VariantTrial>& trials) {
+Json trials_json(const std::vector<VariantTrial>& trials) {
   return mapped(trials, [](const VariantTrial& trial) {
-    SavedJson json{{"variant", enum_id(trial.variant)}};
+    Json json{{"variant", enum_id(trial.variant)}};
     add_outcome(json, trial.outcome);
     json["runs"] = trial.runs;
     json["failed_runs"] = trial.failed_runs;
@@ -32,8 +32,8 @@ SavedJson trials_json(const std::vector<VariantTrial>& trials) {
   });
 }
 
-std::vector<VariantTrial> trials_in(const SavedJson& json) {
-  return mapped(json, [](const SavedJson& trial) {
+std::vector<VariantTrial> trials_in(const Json& json) {
+  return mapped(json, [](const Json& trial) {
     return VariantTrial{.variant = enum_from_id<BuildVariant>(trial.at("variant")),
                         .outcome = outcome_in(trial),
                         .command = trial.value("command", ""),
@@ -45,7 +45,7 @@ std::vector<VariantTrial> trials_in(const SavedJson& json) {
   });
 }
 
-SavedJson toolchain_json(const ValidatedToolchain& toolchain) {
+Json toolchain_json(const ValidatedToolchain& toolchain) {
   return {{"name", toolchain.name},
           {"title", toolchain.title},
           {"compiler", toolchain.compiler},
@@ -55,7 +55,7 @@ SavedJson toolchain_json(const ValidatedToolchain& toolchain) {
           {"driver", toolchain.driver}};
 }
 
-ValidatedToolchain toolchain_in(const SavedJson& json) {
+ValidatedToolchain toolchain_in(const Json& json) {
   const auto arch_of = [](const std::string& text) {
     const auto arch = Arch::parse(text);
     if (!arch) throw Malformed(format("\"{}\" is no GPU architecture", shortened(text, 40)));

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "commands/validate/validation.hpp"
 #include "util/format.hpp"
 #include "util/json.hpp"
-#include "commands/validate/validation.hpp"
 
 // What build.json and the report share. Readers throw Malformed or a JSON exception.
 
@@ -18,11 +18,11 @@ Enum enum_from_id(const std::string& id) {
 }
 
 /// Adds `status`, `reason` and, for a skip, `skipped_as`.
-void add_outcome(SavedJson& json, const TestOutcome& outcome);
-TestOutcome outcome_in(const SavedJson& json);
-SavedJson trials_json(const std::vector<VariantTrial>& trials);
-std::vector<VariantTrial> trials_in(const SavedJson& json);
-SavedJson toolchain_json(const ValidatedToolchain& toolchain);
-ValidatedToolchain toolchain_in(const SavedJson& json);
+void add_outcome(Json& json, const TestOutcome& outcome);
+TestOutcome outcome_in(const Json& json);
+Json trials_json(const std::vector<VariantTrial>& trials);
+std::vector<VariantTrial> trials_in(const Json& json);
+Json toolchain_json(const ValidatedToolchain& toolchain);
+ValidatedToolchain toolchain_in(const Json& json);
 
 }  // namespace warpmend

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "util/format.hpp"
-#include "util/lists.hpp"
-#include "os/scratch.hpp"
 #include "commands/validate/result_contents.hpp"
 #include "commands/validate/validation_findings.hpp"
+#include "os/scratch.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {
@@ -104,7 +104,7 @@ void apply_baseline(Validation& validation, const Validation& baseline) {
 }
 
 Result<> conclude(Validation& validation, const std::optional<Validation>& baseline,
-                  const Paths& data_folders, const Environment& environment) {
+                  const DataFolders& data_folders, const Environment& environment) {
   const auto scratch = Scratch::create(environment);
   if (!scratch) return fail(scratch.error());
   const auto known = KnownFaults::load(data_folders);

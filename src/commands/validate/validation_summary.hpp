@@ -3,8 +3,9 @@
 #include <optional>
 #include <vector>
 
-#include "util/environment.hpp"
+#include "catalog/data_folder.hpp"
 #include "commands/validate/validation.hpp"
+#include "util/environment.hpp"
 
 namespace warpmend {
 
@@ -21,6 +22,6 @@ void apply_baseline(Validation& validation, const Validation& baseline);
 
 /// Adds the comparison across toolchains, the changes, the known bugs and the findings.
 Result<> conclude(Validation& validation, const std::optional<Validation>& baseline,
-                  const Paths& data_folders, const Environment& environment);
+                  const DataFolders& data_folders, const Environment& environment);
 
 }  // namespace warpmend

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "util/lists.hpp"
 #include "diagnose/log/log_line.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

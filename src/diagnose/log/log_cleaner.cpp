@@ -4,9 +4,9 @@
 #include <array>
 #include <span>
 
+#include "diagnose/log/unwrap.hpp"
 #include "util/pattern.hpp"
 #include "util/text.hpp"
-#include "diagnose/log/unwrap.hpp"
 
 namespace warpmend {
 namespace {

@@ -5,10 +5,10 @@
 #include <optional>
 #include <utility>
 
+#include "diagnose/log/log_line.hpp"
 #include "util/lists.hpp"
 #include "util/pattern.hpp"
 #include "util/text.hpp"
-#include "diagnose/log/log_line.hpp"
 
 namespace warpmend {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "util/format.hpp"
 #include "catalog/architecture.hpp"
 #include "catalog/data_files.hpp"
+#include "util/format.hpp"
 
 namespace warpmend {
 namespace {
@@ -40,7 +40,7 @@ Values read_values(const DataTable& table) {
 
 }  // namespace
 
-Result<> ApiTable::load(const Paths& data_folders) {
+Result<> ApiTable::load(const DataFolders& data_folders) {
   const auto add_entries = [&](const DataTable& file) {
     for (const auto& table : file.tables("api"))
       entries_.push_back({table.text("names"), read_values(table)});

@@ -6,8 +6,9 @@
 #include <unordered_map>
 #include <vector>
 
-#include "os/files.hpp"
+#include "catalog/data_folder.hpp"
 #include "diagnose/rules/values.hpp"
+#include "util/path.hpp"
 
 namespace warpmend {
 
@@ -16,7 +17,7 @@ namespace warpmend {
 class ApiTable {
  public:
   /// data/apis.toml, data/headers.toml and data/api-history.toml, and each folder's files of those names.
-  Result<> load(const Paths& data_folders);
+  Result<> load(const DataFolders& data_folders);
 
   /// The keys of all entries that list `name`. An entry that spells it out outranks one with a wildcard,
   /// and otherwise the earlier one wins.

@@ -1,7 +1,7 @@
 #include "diagnose/rules/claim.hpp"
 
-#include "diagnose/rules/catalog_values.hpp"
 #include "diagnose/log/log_line.hpp"
+#include "diagnose/rules/catalog_values.hpp"
 #include "diagnose/rules/vocabulary.hpp"
 #include "diagnose/rules/wording.hpp"
 

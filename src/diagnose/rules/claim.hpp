@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "diagnose/log/event_scanner.hpp"
 #include "diagnose/knowledge.hpp"
+#include "diagnose/log/event_scanner.hpp"
 #include "diagnose/rules/situation.hpp"
 
 namespace warpmend {

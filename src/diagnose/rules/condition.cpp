@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <array>
 
+#include "diagnose/rules/wording.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
 #include "util/text.hpp"
 #include "util/version.hpp"
-#include "diagnose/rules/wording.hpp"
 
 namespace warpmend {
 namespace {

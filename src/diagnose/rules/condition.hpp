@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
-#include "util/result.hpp"
 #include "diagnose/rules/lazy_pattern.hpp"
 #include "diagnose/rules/values.hpp"
+#include "util/result.hpp"
 
 namespace warpmend {
 

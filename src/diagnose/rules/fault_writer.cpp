@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "diagnose/rules/wording.hpp"
+#include "util/demangle.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
-#include "binary/formats/kernel.hpp"
-#include "diagnose/rules/wording.hpp"
 
 namespace warpmend {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "util/format.hpp"
 #include "diagnose/rules/wording.hpp"
+#include "util/format.hpp"
 
 namespace warpmend {
 namespace {

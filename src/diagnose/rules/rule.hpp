@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "util/text.hpp"
 #include "catalog/data_table.hpp"
 #include "catalog/finding.hpp"
 #include "diagnose/rules/condition.hpp"
+#include "util/text.hpp"
 
 namespace warpmend {
 

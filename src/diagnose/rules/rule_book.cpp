@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "util/format.hpp"
 #include "catalog/data_files.hpp"
+#include "util/format.hpp"
 
 namespace warpmend {
 namespace {
@@ -24,7 +24,7 @@ RuleBook::Trigger trigger_for(std::string_view pattern, std::size_t rule, bool i
 
 }  // namespace
 
-Result<> RuleBook::load(const Paths& data_folders) {
+Result<> RuleBook::load(const DataFolders& data_folders) {
   for (const auto& file : built_in_rule_index()) {
     if (file.name == "rules.index") read_index(file.content);
     if (file.name == "literals.db") literal_database_ = file.content;
@@ -37,8 +37,8 @@ Result<> RuleBook::load(const Paths& data_folders) {
   if (!recipes) return recipes;
   std::vector<DataTable> added;
   for (const auto& folder : data_folders) {
-    for (const auto& path : glob_in(folder / "rules", "*.toml")) {
-      if (auto read = add_file(path, added); !read) return read;
+    for (const auto& path : folder.rule_files) {
+      if (auto read = add_file(folder, path, added); !read) return read;
     }
   }
   for (const auto& table : added) {
@@ -60,8 +60,8 @@ void RuleBook::read_index(std::string_view index) {
   }
 }
 
-Result<> RuleBook::add_file(const Path& path, std::vector<DataTable>& added) {
-  const auto file = read_file(path, largest_rule_file).and_then([&](const auto& text) {
+Result<> RuleBook::add_file(const DataFolder& folder, const Path& path, std::vector<DataTable>& added) {
+  const auto file = folder.read(path, largest_rule_file).and_then([&](const auto& text) {
     return DataTable::parse_versioned(text, path, rule_format_version);
   });
   if (!file) return fail(file.error());
@@ -130,7 +130,7 @@ std::vector<const Rule*> RuleBook::all() const {
   return rules;
 }
 
-Result<> RuleBook::read_recipes(const Paths& data_folders) const {
+Result<> RuleBook::read_recipes(const DataFolders& data_folders) const {
   return load_data("recipes.toml", data_folders, [&](const DataTable& file) {
     for (const auto& name : file.keys()) {
       if (name == "version") continue;

@@ -10,10 +10,11 @@
 #include <unordered_map>
 #include <vector>
 
-#include "util/embedded.hpp"
-#include "os/files.hpp"
+#include "catalog/data_folder.hpp"
 #include "diagnose/rules/lazy_pattern.hpp"
 #include "diagnose/rules/rule.hpp"
+#include "util/embedded.hpp"
+#include "util/path.hpp"
 
 namespace warpmend {
 
@@ -35,7 +36,7 @@ class RuleBook {
   };
 
   /// Adds `rules/*.toml` of each folder, and the recipes in its `recipes.toml`.
-  Result<> load(const Paths& data_folders);
+  Result<> load(const DataFolders& data_folders);
 
   /// Every pattern. The first `built_in_triggers()` are numbered as in the literal database.
   const std::vector<Trigger>& triggers() const { return triggers_; }
@@ -60,9 +61,9 @@ class RuleBook {
   };
 
   void read_index(std::string_view index);
-  Result<> add_file(const Path& path, std::vector<DataTable>& added);
+  Result<> add_file(const DataFolder& folder, const Path& path, std::vector<DataTable>& added);
   void add(Rule rule);
-  Result<> read_recipes(const Paths& data_folders) const;
+  Result<> read_recipes(const DataFolders& data_folders) const;
   void check_references(const DataTable& table) const;
 
   std::deque<Entry> entries_;

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "util/format.hpp"
 #include "diagnose/rules/situation.hpp"
+#include "util/format.hpp"
 
 namespace warpmend {
 namespace {

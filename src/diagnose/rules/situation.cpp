@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 
-#include "util/format.hpp"
-#include "util/lists.hpp"
 #include "diagnose/log/log_line.hpp"
 #include "diagnose/rules/wording.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

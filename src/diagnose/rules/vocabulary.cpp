@@ -7,11 +7,11 @@
 #include <utility>
 #include <vector>
 
+#include "catalog/data_table.hpp"
+#include "diagnose/rules/lazy_pattern.hpp"
 #include "util/lists.hpp"
 #include "util/pattern.hpp"
 #include "util/text.hpp"
-#include "catalog/data_table.hpp"
-#include "diagnose/rules/lazy_pattern.hpp"
 
 namespace warpmend {
 namespace {

@@ -4,11 +4,11 @@
 #include <array>
 #include <cstdlib>
 
+#include "catalog/architecture.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
 #include "util/shell_quote.hpp"
 #include "util/text.hpp"
-#include "catalog/architecture.hpp"
 
 namespace warpmend {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "util/result.hpp"
 #include "diagnose/rules/values.hpp"
+#include "util/result.hpp"
 
 namespace warpmend {
 

@@ -145,19 +145,10 @@ Path current_folder() {
   return fs::current_path(ignored);
 }
 
-Path absolute_from(const Path& folder, const Path& path) {
-  auto result = (folder / path).lexically_normal();
-  return result.has_filename() || result == result.root_path() ? result : result.parent_path();
-}
-
 Path real_path(const Path& path) {
   std::error_code error;
   const auto resolved = fs::weakly_canonical(path, error);
   return error ? path : absolute_from({}, resolved);
-}
-
-bool is_within(const Path& path, const Path& folder) {
-  return !folder.empty() && std::ranges::mismatch(folder, path).in1 == folder.end();
 }
 
 std::optional<Path> find_program(std::string_view name, const Environment& environment, const Path& folder) {

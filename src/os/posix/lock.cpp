@@ -5,9 +5,9 @@
 
 #include <cerrno>
 
-#include "util/format.hpp"
 #include "os/interrupt.hpp"
 #include "os/own_process.hpp"
+#include "util/format.hpp"
 
 namespace warpmend {
 

@@ -5,8 +5,8 @@
 #include <thread>
 
 #include "os/copying.hpp"
-#include "util/format.hpp"
 #include "os/interrupt.hpp"
+#include "util/format.hpp"
 
 namespace warpmend {
 
@@ -29,6 +29,12 @@ Error replace_process(Strings arguments, const Environment& environment) {
 void pause_for(Seconds time) {
   for (const Stopwatch waited; waited.elapsed() < time && !interrupted();)
     std::this_thread::sleep_for(Seconds(0.02));
+}
+
+Environment own_environment() {
+  Environment environment;
+  for (char** entry = environ; *entry != nullptr; ++entry) environment.set_entry(*entry);
+  return environment;
 }
 
 }  // namespace warpmend

@@ -9,9 +9,9 @@
 #include <cerrno>
 
 #include "os/descriptor.hpp"
-#include "util/format.hpp"
 #include "os/interrupt.hpp"
 #include "os/process_keeper.hpp"
+#include "util/format.hpp"
 
 namespace warpmend {
 namespace {

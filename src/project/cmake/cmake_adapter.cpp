@@ -1,13 +1,13 @@
 #include "project/cmake/cmake_adapter.hpp"
 
-#include "util/format.hpp"
-#include "util/lists.hpp"
 #include "os/process.hpp"
-#include "util/shell_quote.hpp"
 #include "project/arch_text.hpp"
 #include "project/cmake/cached_options.hpp"
 #include "project/definitions.hpp"
 #include "project/flag_text.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
+#include "util/shell_quote.hpp"
 
 namespace warpmend {
 namespace {

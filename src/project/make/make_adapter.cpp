@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <map>
 
-#include "util/format.hpp"
-#include "util/lists.hpp"
 #include "project/arch_text.hpp"
 #include "project/flag_text.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

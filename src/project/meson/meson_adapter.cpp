@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "project/definitions.hpp"
 #include "util/format.hpp"
 #include "util/shell_quote.hpp"
-#include "project/definitions.hpp"
 
 namespace warpmend {
 namespace {

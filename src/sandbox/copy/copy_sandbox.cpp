@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "os/copying.hpp"
-#include "util/lists.hpp"
-#include "util/pattern.hpp"
 #include "sandbox/copy/landlock.hpp"
 #include "sandbox/copy/tree_copy.hpp"
+#include "util/lists.hpp"
+#include "util/pattern.hpp"
 
 namespace warpmend {
 namespace {

@@ -5,8 +5,8 @@
 #include <tuple>
 
 #include "os/copying.hpp"
-#include "util/format.hpp"
 #include "os/interrupt.hpp"
+#include "util/format.hpp"
 #include "util/lists.hpp"
 
 namespace warpmend {

@@ -7,10 +7,10 @@
 #include <algorithm>
 
 #include "os/copying.hpp"
-#include "util/format.hpp"
-#include "util/pattern.hpp"
 #include "os/scratch.hpp"
 #include "sandbox/overlay/mount_plan.hpp"
+#include "util/format.hpp"
+#include "util/pattern.hpp"
 
 namespace warpmend {
 namespace {

@@ -1,12 +1,12 @@
 #include "sandbox/ptrace/ptrace_sandbox.hpp"
 
 #include "os/copying.hpp"
-#include "util/lists.hpp"
 #include "os/own_process.hpp"
-#include "util/pattern.hpp"
 #include "os/scratch.hpp"
 #include "sandbox/ptrace/file_layer.hpp"
 #include "sandbox/ptrace/supervisor.hpp"
+#include "util/lists.hpp"
+#include "util/pattern.hpp"
 
 namespace warpmend {
 namespace {

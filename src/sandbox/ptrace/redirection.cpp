@@ -14,8 +14,8 @@
 #include <cstring>
 
 #include "os/copying.hpp"
-#include "util/format.hpp"
 #include "sandbox/ptrace/file_calls.hpp"
+#include "util/format.hpp"
 
 namespace warpmend {
 namespace {

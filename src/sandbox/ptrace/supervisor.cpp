@@ -16,10 +16,10 @@
 #include <map>
 
 #include "os/console.hpp"
-#include "util/format.hpp"
 #include "os/own_process.hpp"
 #include "sandbox/ptrace/file_calls.hpp"
 #include "sandbox/ptrace/redirection.hpp"
+#include "util/format.hpp"
 
 namespace warpmend {
 namespace {
@@ -32,7 +32,7 @@ Error become_command(const std::string& folder, const Strings& command) {
       prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) != 0)
     return {"installing a seccomp filter: " + last_system_error()};
   if (chdir(folder.c_str()) != 0) return {format("cannot enter {}: {}", folder, last_system_error())};
-  return replace_process(command, Environment::of_this_process());
+  return replace_process(command, own_environment());
 }
 
 /// The wait status of `command`.

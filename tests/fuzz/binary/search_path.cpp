@@ -1,6 +1,6 @@
 #include "binary/verdict/loader.hpp"
-#include "toolchain/processor.hpp"
 #include "support/fuzz.hpp"
+#include "toolchain/processor.hpp"
 
 /// The input is a program's RPATH, then its RUNPATH, then LD_LIBRARY_PATH.
 void warpmend::fuzz_one(std::string_view input) {

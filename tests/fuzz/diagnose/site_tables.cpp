@@ -5,6 +5,7 @@
 #include "diagnose/rules/api_table.hpp"
 #include "support/fuzz.hpp"
 #include "support/temp_tree.hpp"
+#include "toolchain/data_folders.hpp"
 
 /// The input is each of the tables that a site or a user may extend.
 void warpmend::fuzz_one(std::string_view input) {
@@ -13,7 +14,7 @@ void warpmend::fuzz_one(std::string_view input) {
   for (const auto* name :
        {"toolkits.toml", "gpus.toml", "bad-pairs.toml", "compiler-bugs.toml", "libraries.toml", "apis.toml"})
     site.add(name, input);
-  const Paths folders{site.path()};
+  const DataFolders folders{data_folder_at(site.path())};
   if (const auto catalog = Catalog::load(folders)) {
     for (const auto& release : catalog->releases()) require(!release.archs.empty());
     static_cast<void>(catalog->gpu_arch("RTX 3090"));

@@ -1,7 +1,7 @@
-#include "util/byte_reader.hpp"
 #include "numerics/comparison_findings.hpp"
 #include "numerics/file_comparison.hpp"
 #include "support/fuzz.hpp"
+#include "util/byte_reader.hpp"
 
 namespace warpmend {
 namespace {

@@ -1,8 +1,8 @@
+#include "edit/include_text.hpp"
+#include "edit/patch.hpp"
 #include "project/arch_text.hpp"
 #include "project/cmake/cmake_cache.hpp"
 #include "project/flag_text.hpp"
-#include "edit/include_text.hpp"
-#include "edit/patch.hpp"
 #include "project/switches.hpp"
 #include "support/fuzz.hpp"
 

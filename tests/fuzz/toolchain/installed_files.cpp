@@ -1,9 +1,9 @@
+#include "support/fuzz.hpp"
+#include "support/temp_tree.hpp"
 #include "toolchain/active_toolchain.hpp"
 #include "toolchain/installed_libraries.hpp"
 #include "toolchain/pytorch.hpp"
 #include "toolchain/system.hpp"
-#include "support/fuzz.hpp"
-#include "support/temp_tree.hpp"
 
 /// The input is each of the files that a version is read from.
 void warpmend::fuzz_one(std::string_view input) {

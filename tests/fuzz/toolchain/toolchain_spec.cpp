@@ -1,7 +1,7 @@
 #include "toolchain/toolchain_spec.hpp"
 
-#include "toolchain/driver.hpp"
 #include "support/fuzz.hpp"
+#include "toolchain/driver.hpp"
 
 void warpmend::fuzz_one(std::string_view input) {
   static const auto catalog = Catalog::load({}).value();

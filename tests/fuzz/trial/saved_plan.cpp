@@ -1,6 +1,6 @@
 #include "commands/validate/build_failure.hpp"
-#include "trial/saved_forms.hpp"
 #include "support/fuzz.hpp"
+#include "trial/saved_forms.hpp"
 
 void warpmend::fuzz_one(std::string_view input) {
   if (const auto plan = unpack_plan(input)) require(unpack_plan(pack(*plan)).has_value());

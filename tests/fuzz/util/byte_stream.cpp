@@ -1,6 +1,6 @@
-#include "util/decompress.hpp"
 #include "os/files.hpp"
 #include "support/fuzz.hpp"
+#include "util/decompress.hpp"
 
 namespace warpmend {
 namespace {

@@ -1,7 +1,7 @@
+#include "support/fuzz.hpp"
 #include "util/pattern.hpp"
 #include "util/shell_quote.hpp"
 #include "util/version.hpp"
-#include "support/fuzz.hpp"
 
 void warpmend::fuzz_one(std::string_view input) {
   const auto shown = printable(input);

@@ -9,6 +9,7 @@
 #include "binary/formats/loader_cache.hpp"
 #include "binary/formats/static_archive.hpp"
 #include "support/fatbin_builder.hpp"
+#include "util/demangle.hpp"
 
 namespace warpmend {
 namespace {

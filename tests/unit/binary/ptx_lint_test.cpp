@@ -1,6 +1,6 @@
-#include "binary/ptx/lint.hpp"
-
 #include <gtest/gtest.h>
+
+#include "binary/ptx/lint.hpp"
 
 namespace warpmend {
 namespace {

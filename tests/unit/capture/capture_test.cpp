@@ -3,6 +3,7 @@
 #include "capture/captured_build.hpp"
 #include "capture/device_targets.hpp"
 #include "capture/replay.hpp"
+#include "os/own_process.hpp"
 #include "support/temp_tree.hpp"
 
 namespace warpmend {
@@ -13,7 +14,7 @@ class Capture : public testing::Test {
   CapturedBuild capture(const std::string& line, bool keep_going = false) {
     tree.add("good.c", "int good;\n");
     tree.add("bad.c", "int bad = oops;\n");
-    auto environment = Environment::of_this_process();
+    auto environment = own_environment();
     environment.set("CCACHE_DIR", tree / "ccache");
     environment.unset("MAKEFLAGS");
     return run_captured({.arguments = {"sh", "-c", line}, .environment = environment, .folder = tree.path()},
@@ -49,7 +50,7 @@ TEST_F(Capture, FollowsAClearedEnvironment) {
 }
 
 TEST_F(Capture, SeesThroughCcacheEvenOnAHit) {
-  if (!find_program("ccache", Environment::of_this_process())) GTEST_SKIP() << "needs ccache";
+  if (!find_program("ccache", own_environment())) GTEST_SKIP() << "needs ccache";
   const auto build = capture(
       "ccache gcc -c good.c && mkdir mask && ln -s $(command -v ccache) mask/gcc && PATH=$PWD/mask:$PATH gcc "
       "-c good.c");

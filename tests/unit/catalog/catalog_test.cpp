@@ -4,6 +4,7 @@
 
 #include "catalog/finding.hpp"
 #include "support/temp_tree.hpp"
+#include "toolchain/data_folders.hpp"
 
 namespace warpmend {
 namespace {
@@ -48,12 +49,13 @@ TEST(Catalog, KnowsWhenArchitecturesCameAndWent) {
 TEST(Catalog, ASiteCanAddGpusAndIsToldWhereItsFileIsWrong) {
   const TempTree site;
   const auto file = site.add("gpus.toml", "version = 1\n[[gpu]]\narch = \"sm_130\"\nproducts = [\"R900\"]\n");
-  EXPECT_EQ(Catalog::load({site.path()})->gpu_arch("R900").value().number, 130);
+  EXPECT_EQ(Catalog::load({data_folder_at(site.path())})->gpu_arch("R900").value().number, 130);
   site.add("gpus.toml", "version = 1\n[[gpu]]\narch = \"fast\"\n");
-  EXPECT_EQ(Catalog::load({site.path()}).error().message,
+  EXPECT_EQ(Catalog::load({data_folder_at(site.path())}).error().message,
             file.string() + ":3: `fast` is not an architecture such as sm_86");
   site.add("gpus.toml", "version = 2\n");
-  EXPECT_TRUE(contains(Catalog::load({site.path()}).error().message, "versions up to 1, not 2"));
+  EXPECT_TRUE(
+      contains(Catalog::load({data_folder_at(site.path())}).error().message, "versions up to 1, not 2"));
 }
 
 TEST(DeviceCode, FollowsTheDriversRules) {

@@ -3,8 +3,8 @@
 #include <string>
 #include <string_view>
 
-#include "util/format.hpp"
 #include "diagnose/diagnoser.hpp"
+#include "util/format.hpp"
 
 namespace warpmend {
 

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "support/temp_tree.hpp"
+#include "toolchain/data_folders.hpp"
 #include "unit/diagnose/engine.hpp"
 
 namespace warpmend {
@@ -121,7 +122,7 @@ TEST(Outcome, ASitesOwnFactStillConcludesALog) {
   site.add("rules/site.toml",
            "version = 1\n[[fact]]\nid = 'verdict'\npatterns = ['^VERDICT good']\nset = { outcome = "
            "'concluded' }\n");
-  const auto diagnoser = Diagnoser::load(test_catalog(), {site.path()}).value();
+  const auto diagnoser = Diagnoser::load(test_catalog(), {data_folder_at(site.path())}).value();
   EXPECT_EQ(diagnoser.diagnose(std::string(failed_make) + "VERDICT good\n", {}).outcome, LogOutcome::fine);
 }
 

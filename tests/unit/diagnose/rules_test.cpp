@@ -4,6 +4,7 @@
 #include "diagnose/rules/rule_examples.hpp"
 #include "diagnose/rules/wording.hpp"
 #include "support/temp_tree.hpp"
+#include "toolchain/data_folders.hpp"
 #include "unit/diagnose/engine.hpp"
 
 namespace warpmend {
@@ -36,7 +37,7 @@ TEST(BuiltInRules, AreExplainedAndSourced) {
 TEST(BuiltInRules, ReferOnlyToWhatExists) {
   // Added rules are checked for this, so the built-in ones are added once more.
   RuleBook book;
-  const auto loaded = book.load({current_folder() / "data"});
+  const auto loaded = book.load({data_folder_at(current_folder() / "data")});
   EXPECT_TRUE(loaded) << loaded.error().message;
   EXPECT_EQ(book.triggers().size(), 2 * book.built_in_triggers());
 }
@@ -83,7 +84,7 @@ summary = "No licence for {feature}."
 TEST(AddedRules, AreFoundBehindPrefixes) {
   const TempTree site;
   site.add("rules/site.toml", site_rule);
-  const auto diagnoser = Diagnoser::load(test_catalog(), {site.path()}).value();
+  const auto diagnoser = Diagnoser::load(test_catalog(), {data_folder_at(site.path())}).value();
   const auto faults =
       diagnoser.diagnose("start\n[rank3]: solver: no licence for amg\nmake: *** [run] Error 1", {}).faults;
   ASSERT_EQ(faults.size(), 1);
@@ -94,7 +95,7 @@ TEST(AddedRules, AreFoundBehindPrefixes) {
 TEST(AddedRules, ReplaceARuleOfTheSameId) {
   const TempTree site;
   site.add("rules/site.toml", replace_all(site_rule, "\"licence\"", "\"launch-timeout\""));
-  const auto diagnoser = Diagnoser::load(test_catalog(), {site.path()}).value();
+  const auto diagnoser = Diagnoser::load(test_catalog(), {data_folder_at(site.path())}).value();
   EXPECT_EQ(errors_of(diagnoser.diagnose("the launch timed out and was terminated", {})), "");
 }
 
@@ -102,7 +103,7 @@ TEST(AddedRules, MistakesNameTheFileAndLine) {
   const auto error_with = [](std::string_view from, std::string_view to) {
     const TempTree site;
     site.add("rules/site.toml", replace_all(site_rule, from, to));
-    const auto loaded = Diagnoser::load(test_catalog(), {site.path()});
+    const auto loaded = Diagnoser::load(test_catalog(), {data_folder_at(site.path())});
     return loaded ? "" : loaded.error().message.substr((site / "rules/").string().size());
   };
   EXPECT_TRUE(

@@ -7,10 +7,10 @@
 #include <cmath>
 #include <random>
 
+#include "numerics/file_comparison.hpp"
 #include "util/byte_reader.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
-#include "numerics/file_comparison.hpp"
 
 namespace warpmend {
 namespace {

@@ -4,11 +4,11 @@
 #include <bit>
 #include <cmath>
 
-#include "util/format.hpp"
-#include "util/lists.hpp"
 #include "numerics/file_comparison.hpp"
 #include "numerics/number_text.hpp"
 #include "numerics/spike_matching.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

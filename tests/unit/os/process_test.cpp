@@ -2,13 +2,14 @@
 
 #include <gtest/gtest.h>
 
+#include "os/own_process.hpp"
 #include "support/temp_tree.hpp"
 
 namespace warpmend {
 namespace {
 
 Command script(const std::string& text) {
-  return {.arguments = {"sh", "-c", text}, .environment = Environment::of_this_process()};
+  return {.arguments = {"sh", "-c", text}, .environment = own_environment()};
 }
 
 bool is_running(const std::string& pid) { return path_exists("/proc/" + std::string(trim(pid))); }

@@ -3,10 +3,11 @@
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
+#include "os/own_process.hpp"
 #include "os/process.hpp"
-#include "util/shell_quote.hpp"
 #include "project/adapter.hpp"
 #include "support/temp_tree.hpp"
+#include "util/shell_quote.hpp"
 
 namespace warpmend {
 namespace {
@@ -62,13 +63,12 @@ TEST(Patch, RealPatchAndGitTurnAnyFileIntoAnyOther) {
     RC_PRE(edit.before != edit.after);
     const auto path = tree.add("src/a 'b'.cu", edit.before);
     const auto folder = tree.add("build/x", "").parent_path();
-    auto offered = Environment::of_this_process();
+    auto offered = own_environment();
     if (*rc::gen::arbitrary<bool>()) offered.set("PATH", git_only.path());
     const auto command = inline_patch_command({{path, edit}}, folder, offered);
     RC_ASSERT(printable(command) == command);
-    const auto finished = run({.arguments = {"sh", "-c", command},
-                               .environment = Environment::of_this_process(),
-                               .folder = folder});
+    const auto finished =
+        run({.arguments = {"sh", "-c", command}, .environment = own_environment(), .folder = folder});
     RC_LOG() << command << finished->output;
     RC_ASSERT(read_file(path).value() == edit.after);
   }));

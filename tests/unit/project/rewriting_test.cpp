@@ -1,10 +1,10 @@
 #include <gtest/gtest.h>
 
-#include "util/lists.hpp"
+#include "edit/include_text.hpp"
 #include "project/arch_text.hpp"
 #include "project/flag_text.hpp"
-#include "edit/include_text.hpp"
 #include "project/switches.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

@@ -1,10 +1,10 @@
 #include <gtest/gtest.h>
 
+#include "support/temp_tree.hpp"
 #include "toolchain/driver.hpp"
 #include "toolchain/host_compiler.hpp"
 #include "toolchain/installer.hpp"
 #include "toolchain/libraries.hpp"
-#include "support/temp_tree.hpp"
 
 namespace warpmend {
 namespace {

@@ -3,13 +3,14 @@
 #include <gtest/gtest.h>
 
 #include "os/copying.hpp"
+#include "os/own_process.hpp"
 #include "support/temp_tree.hpp"
 
 namespace warpmend {
 namespace {
 
 Project survey(const Path& folder, const Path& home = "/nowhere") {
-  auto environment = Environment::of_this_process();
+  auto environment = own_environment();
   environment.set("HOME", home);
   const Recipe recipe({"make"}, folder, environment);
   auto project = Project::survey(recipe, environment);
@@ -58,7 +59,7 @@ TEST(Workspace, AbsolutePathsLeadIntoTheCopy) {
 TEST(Workspace, GitWorksInTheCopyAndTheOriginalKeepsItsState) {
   const TempTree tree;
   tree.add("p/a.cu", "x");
-  const auto environment = Environment::of_this_process();
+  const auto environment = own_environment();
   const std::string commit = "git -c user.name=t -c user.email=t@t commit -q --allow-empty -m ";
   ASSERT_TRUE(run({.arguments = {"sh", "-c", "git init -q && " + commit + "one"},
                    .environment = environment,

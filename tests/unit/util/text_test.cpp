@@ -3,8 +3,8 @@
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
-#include "util/pattern.hpp"
 #include "os/process.hpp"
+#include "util/pattern.hpp"
 #include "util/shell_quote.hpp"
 #include "util/version.hpp"
 

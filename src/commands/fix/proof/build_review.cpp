@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "util/format.hpp"
-#include "util/lists.hpp"
-#include "project/flag_text.hpp"
 #include "commands/fix/proof/gpu_coverage.hpp"
 #include "commands/fix/proof/start_check.hpp"
+#include "project/flag_text.hpp"
 #include "trial/masked_failures.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

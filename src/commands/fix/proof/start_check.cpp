@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include "binary/verdict/loader.hpp"
-#include "util/format.hpp"
-#include "util/lists.hpp"
 #include "os/mapped_file.hpp"
-#include "util/pattern.hpp"
 #include "toolchain/processor.hpp"
 #include "trial/masked_failures.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
+#include "util/pattern.hpp"
 
 namespace warpmend {
 namespace {

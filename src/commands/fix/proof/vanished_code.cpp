@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <array>
 
+#include "capture/device_targets.hpp"
+#include "capture/replay.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
 #include "util/pattern.hpp"
-#include "capture/device_targets.hpp"
-#include "capture/replay.hpp"
 
 namespace warpmend {
 namespace {

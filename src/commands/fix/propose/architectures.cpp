@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <array>
 
+#include "commands/fix/propose/proposals.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
-#include "commands/fix/propose/proposals.hpp"
 
 namespace warpmend {
 namespace {

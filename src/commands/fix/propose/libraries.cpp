@@ -1,9 +1,9 @@
 #include <algorithm>
 
+#include "commands/fix/propose/proposals.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
 #include "util/shell_quote.hpp"
-#include "commands/fix/propose/proposals.hpp"
 
 namespace warpmend {
 namespace {

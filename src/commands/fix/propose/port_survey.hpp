@@ -4,9 +4,9 @@
 #include <string_view>
 #include <vector>
 
-#include "util/version.hpp"
 #include "diagnose/rules/api_table.hpp"
 #include "project/project.hpp"
+#include "util/version.hpp"
 
 namespace warpmend {
 

@@ -3,11 +3,11 @@
 
 #include <algorithm>
 
+#include "edit/include_text.hpp"
+#include "os/parallel.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
-#include "os/parallel.hpp"
 #include "util/shell_quote.hpp"
-#include "edit/include_text.hpp"
 
 namespace warpmend {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include "project/adapter.hpp"
 #include "commands/fix/search/candidate.hpp"
 #include "commands/fix/search/machine_view.hpp"
+#include "project/adapter.hpp"
 
 namespace warpmend {
 

@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <array>
 
+#include "commands/fix/propose/proposals.hpp"
+#include "project/arch_text.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
-#include "project/arch_text.hpp"
-#include "commands/fix/propose/proposals.hpp"
 
 namespace warpmend {
 namespace {

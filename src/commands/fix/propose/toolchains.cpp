@@ -2,9 +2,9 @@
 #include <array>
 #include <cstdlib>
 
+#include "commands/fix/propose/proposals.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
-#include "commands/fix/propose/proposals.hpp"
 
 namespace warpmend {
 namespace {

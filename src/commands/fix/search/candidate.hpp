@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "toolchain/toolchain_spec.hpp"
-#include "project/change.hpp"
 #include "commands/fix/search/failure.hpp"
+#include "project/change.hpp"
+#include "toolchain/toolchain_spec.hpp"
 
 namespace warpmend {
 

@@ -1,10 +1,10 @@
 #include "commands/fix/search/effects.hpp"
 
+#include "capture/device_targets.hpp"
+#include "edit/include_text.hpp"
+#include "project/flag_text.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
-#include "capture/device_targets.hpp"
-#include "project/flag_text.hpp"
-#include "edit/include_text.hpp"
 
 namespace warpmend {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "capture/replay.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
-#include "capture/replay.hpp"
 
 namespace warpmend {
 namespace {

@@ -4,10 +4,10 @@
 #include <vector>
 
 #include "capture/captured_build.hpp"
-#include "diagnose/diagnoser.hpp"
-#include "project/adapter.hpp"
 #include "commands/fix/search/failure.hpp"
 #include "commands/fix/search/machine_view.hpp"
+#include "diagnose/diagnoser.hpp"
+#include "project/adapter.hpp"
 
 namespace warpmend {
 

@@ -7,8 +7,8 @@
 #include "capture/compile_call.hpp"
 #include "capture/device_targets.hpp"
 #include "diagnose/diagnosis.hpp"
-#include "toolchain/host_compiler.hpp"
 #include "project/change.hpp"
+#include "toolchain/host_compiler.hpp"
 #include "trial/workspace.hpp"
 
 namespace warpmend {

@@ -4,17 +4,17 @@
 #include <set>
 #include <span>
 
-#include "util/format.hpp"
-#include "os/interrupt.hpp"
-#include "util/lists.hpp"
-#include "os/scratch.hpp"
 #include "capture/dry_build.hpp"
 #include "capture/replay.hpp"
-#include "toolchain/installer.hpp"
 #include "commands/fix/proof/compile_comparison.hpp"
-#include "commands/fix/search/effects.hpp"
 #include "commands/fix/proof/vanished_code.hpp"
+#include "commands/fix/search/effects.hpp"
+#include "os/interrupt.hpp"
+#include "os/scratch.hpp"
+#include "toolchain/installer.hpp"
 #include "trial/masked_failures.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

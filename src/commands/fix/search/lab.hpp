@@ -3,10 +3,10 @@
 #include <mutex>
 #include <string>
 
-#include "util/progress.hpp"
 #include "commands/fix/proof/build_review.hpp"
 #include "commands/fix/propose/proposals.hpp"
 #include "commands/fix/search/trials.hpp"
+#include "util/progress.hpp"
 
 namespace warpmend {
 

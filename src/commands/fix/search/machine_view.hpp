@@ -6,8 +6,8 @@
 
 #include "binary/verdict/driver_limits.hpp"
 #include "catalog/known_libraries.hpp"
-#include "diagnose/rules/api_table.hpp"
 #include "diagnose/diagnoser.hpp"
+#include "diagnose/rules/api_table.hpp"
 #include "toolchain/toolchains.hpp"
 
 namespace warpmend {

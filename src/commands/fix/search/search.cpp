@@ -8,10 +8,10 @@
 #include <map>
 #include <set>
 
-#include "util/format.hpp"
-#include "os/interrupt.hpp"
-#include "util/lists.hpp"
 #include "commands/fix/search/task_pool.hpp"
+#include "os/interrupt.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "util/progress.hpp"
 #include "commands/fix/search/trials.hpp"
+#include "util/progress.hpp"
 
 namespace warpmend {
 

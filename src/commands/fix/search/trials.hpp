@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "util/clock.hpp"
 #include "commands/fix/search/candidate.hpp"
+#include "util/clock.hpp"
 
 namespace warpmend {
 

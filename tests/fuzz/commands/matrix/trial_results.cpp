@@ -1,6 +1,6 @@
 #include "commands/matrix/slurm.hpp"
-#include "trial/saved_forms.hpp"
 #include "support/fuzz.hpp"
+#include "trial/saved_forms.hpp"
 
 void warpmend::fuzz_one(std::string_view input) {
   parse_task_states(input);

@@ -1,5 +1,5 @@
-#include "support/fuzz.hpp"
 #include "commands/trace/buffer_summary.hpp"
+#include "support/fuzz.hpp"
 
 /// The input is memory that a kernel left behind.
 void warpmend::fuzz_one(std::string_view input) {

@@ -1,9 +1,9 @@
 #include "commands/trace/kernel_plan.hpp"
 
-#include "util/byte_reader.hpp"
 #include "binary/ptx/pointers.hpp"
-#include "support/fuzz.hpp"
 #include "commands/trace/call_stack.hpp"
+#include "support/fuzz.hpp"
+#include "util/byte_reader.hpp"
 
 namespace warpmend {
 

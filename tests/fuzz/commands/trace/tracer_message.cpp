@@ -1,5 +1,5 @@
-#include "support/fuzz.hpp"
 #include "commands/trace/tracer_messages.hpp"
+#include "support/fuzz.hpp"
 
 namespace warpmend {
 

@@ -1,6 +1,6 @@
+#include "commands/validate/validate_report.hpp"
 #include "commands/validate/validation_findings.hpp"
 #include "commands/validate/validation_summary.hpp"
-#include "commands/validate/validate_report.hpp"
 #include "support/fuzz.hpp"
 
 namespace warpmend {

@@ -4,9 +4,9 @@
 #include <bit>
 #include <random>
 
+#include "commands/bisect/flag_changes.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
-#include "commands/bisect/flag_changes.hpp"
 
 namespace warpmend {
 namespace {

@@ -1,9 +1,9 @@
 #include <gtest/gtest.h>
 
-#include "util/lists.hpp"
 #include "commands/matrix/slurm.hpp"
 #include "commands/matrix/workarounds.hpp"
 #include "support/temp_tree.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <random>
 
-#include "trace/scan_thread.hpp"
+#include "agents/trace/scan_thread.hpp"
 
 namespace warpmend::wire {
 namespace {

@@ -1,6 +1,5 @@
 #include <gtest/gtest.h>
 
-#include "util/lists.hpp"
 #include "catalog/known_faults.hpp"
 #include "commands/validate/build_failure.hpp"
 #include "commands/validate/result_contents.hpp"
@@ -8,6 +7,7 @@
 #include "commands/validate/test_compiler.hpp"
 #include "commands/validate/test_runner.hpp"
 #include "support/temp_tree.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

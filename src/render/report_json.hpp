@@ -5,13 +5,11 @@
 #include <string_view>
 #include <vector>
 
-#include "util/version.hpp"
 #include "catalog/finding.hpp"
 #include "util/json.hpp"
+#include "util/version.hpp"
 
 namespace warpmend {
-
-using Json = SavedJson;
 
 inline constexpr int schema_version = 1;
 

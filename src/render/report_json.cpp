@@ -1,4 +1,4 @@
-#include "render/json.hpp"
+#include "render/report_json.hpp"
 
 namespace warpmend {
 namespace {

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "cli/command.hpp"
+
+namespace warpmend {
+
+Subcommand rules_command();
+
+}  // namespace warpmend

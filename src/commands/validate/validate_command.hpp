@@ -1,0 +1,9 @@
+#pragma once
+
+#include "cli/command.hpp"
+
+namespace warpmend {
+
+Subcommand validate_command();
+
+}  // namespace warpmend

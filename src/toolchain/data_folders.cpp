@@ -1,0 +1,25 @@
+#include "toolchain/data_folders.hpp"
+
+#include "os/files.hpp"
+#include "util/lists.hpp"
+
+namespace warpmend {
+
+DataFolders data_folders(const Environment& environment, const Path& project) {
+  const Path configured = environment.get("XDG_CONFIG_HOME");
+  Paths folders{"/etc/warpmend"};
+  // Without a home, the path would lead into whatever folder we are in, and `validate` would run its code.
+  if (const auto own = configured.empty() ? Path(environment.get("HOME")) / ".config" : configured;
+      own.is_absolute())
+    folders.push_back(own / "warpmend");
+  append(folders, environment.paths("WARPMEND_DATA"));
+  folders.push_back(project / ".warpmend");
+  std::erase_if(folders, [](const Path& folder) { return !is_folder(folder); });
+  return mapped(folders, data_folder_at);
+}
+
+DataFolder data_folder_at(const Path& folder) {
+  return {folder, glob_in(folder, "*.toml"), glob_in(folder / "rules", "*.toml"), read_file};
+}
+
+}  // namespace warpmend

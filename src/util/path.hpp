@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <vector>
+
+namespace warpmend {
+
+using Path = std::filesystem::path;
+using Paths = std::vector<Path>;
+
+inline constexpr std::size_t mebibyte = std::size_t{1} << 20U;
+
+/// `path` as seen from `folder`, without "." and "..". Links are left alone.
+Path absolute_from(const Path& folder, const Path& path);
+/// Whether `path` is `folder` or lies below it, judged by the names alone.
+bool is_within(const Path& path, const Path& folder);
+
+}  // namespace warpmend
