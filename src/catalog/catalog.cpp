@@ -1,12 +1,12 @@
 #include "catalog/catalog.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "catalog/data_files.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
 #include "util/pattern.hpp"
+#include "util/enums.hpp"
 
 namespace warpmend {
 namespace {
@@ -56,11 +56,23 @@ bool holds_in_order(const Strings& whole, const Strings& part) {
 }  // namespace
 
 std::string_view id_of(HostFamily family) {
-  return std::array{"gcc", "clang", "msvc", "nvhpc"}.at(static_cast<std::size_t>(family));
+  switch (family) {
+case HostFamily::gcc: return "gcc";
+case HostFamily::clang: return "clang";
+case HostFamily::msvc: return "msvc";
+case HostFamily::nvhpc: return "nvhpc";
+}
+unreachable();
 }
 
 std::string_view name_of(HostFamily family) {
-  return std::array{"GCC", "Clang", "MSVC", "NVHPC"}.at(static_cast<std::size_t>(family));
+  switch (family) {
+case HostFamily::gcc: return "GCC";
+case HostFamily::clang: return "Clang";
+case HostFamily::msvc: return "MSVC";
+case HostFamily::nvhpc: return "NVHPC";
+}
+unreachable();
 }
 
 bool CudaRelease::supports(Arch arch) const {

@@ -10,6 +10,7 @@
 #include "util/byte_reader.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
+#include "util/enums.hpp"
 
 namespace warpmend {
 namespace {
@@ -180,7 +181,12 @@ bool holds_nothing(const ComparedPart& part) {
 }  // namespace
 
 std::string_view id_of(Agreement agreement) {
-  return std::array{"identical", "within-tolerance", "different"}.at(static_cast<std::size_t>(agreement));
+  switch (agreement) {
+case Agreement::identical: return "identical";
+case Agreement::within_tolerance: return "within-tolerance";
+case Agreement::different: return "different";
+}
+unreachable();
 }
 
 Result<Comparison> compare_results(const Path& reference, const Path& candidate,

@@ -10,9 +10,20 @@
 #include "util/format.hpp"
 #include "util/pattern.hpp"
 #include "util/text.hpp"
+#include "util/enums.hpp"
 
 namespace warpmend {
 namespace {
+
+std::string_view prefix_of(ElementKind kind) {
+switch (kind) {
+case ElementKind::real: return "f";
+case ElementKind::bfloat: return "bf";
+case ElementKind::signed_integer: return "i";
+case ElementKind::unsigned_integer: return "u";
+}
+unreachable();
+}
 
 double half_value(std::uint16_t bits) {
   const int exponent = bits >> 10 & 31;
@@ -73,7 +84,7 @@ std::optional<ElementType> ElementType::parse(std::string_view text) {
 }
 
 std::string ElementType::name() const {
-  return format("{}{}", std::array{"f", "bf", "i", "u"}.at(static_cast<std::size_t>(kind)), 8 * size);
+  return format("{}{}", prefix_of(kind), 8 * size);
 }
 
 int ElementType::fraction_bits() const {

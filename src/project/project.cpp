@@ -5,6 +5,7 @@
 
 #include "util/lists.hpp"
 #include "util/pattern.hpp"
+#include "util/enums.hpp"
 
 namespace warpmend {
 namespace {
@@ -17,7 +18,14 @@ const Pattern& file_names_of(BuildSystem system) {
   static const Pattern make(R"((?:GNUm|M|m)akefile(?:\.[\w.]+)?|.*\.(?:mk|mak|make)|[Mm]ake\.\w+)");
   static const Pattern python(R"(setup\.py|setup\.cfg|pyproject\.toml|build\.py|SConstruct)");
   static const Pattern script(R"(.*\.(?:ba)?sh|configure)");
-  return *std::array{&cmake, &meson, &make, &python, &script}.at(static_cast<std::size_t>(system));
+  switch (system) {
+case BuildSystem::cmake: return cmake;
+case BuildSystem::meson: return meson;
+case BuildSystem::make: return make;
+case BuildSystem::python: return python;
+case BuildSystem::script: return script;
+}
+unreachable();
 }
 
 /// The operands of a step, given the options that take the next word.

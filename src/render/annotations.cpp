@@ -1,15 +1,24 @@
 #include "render/annotations.hpp"
 
-#include <array>
 
 #include "render/screen.hpp"
 #include "render/shared_document.hpp"
 #include "util/format.hpp"
 #include "util/pattern.hpp"
 #include "util/text.hpp"
+#include "util/enums.hpp"
 
 namespace warpmend {
 namespace {
+
+std::string_view annotation_level(Severity severity) {
+switch (severity) {
+case Severity::error: return "error";
+case Severity::warning: return "warning";
+case Severity::note: return "notice";
+}
+unreachable();
+}
 
 /// The runner obeys "##[" anywhere in a line.
 std::string as_data(std::string_view text) {
@@ -39,7 +48,7 @@ std::string findings_as_annotations(const std::vector<Finding>& findings, const 
   };
   for (const auto& finding : findings) {
     add_line(format("::{} {}title={}::",
-                    std::array{"error", "warning", "notice"}.at(static_cast<std::size_t>(finding.severity)),
+                    annotation_level(finding.severity),
                     place_of(finding, workspace), as_property(format("warpmend: {}", id_of(finding.cause)))),
              finding.summary);
     for (const auto& evidence : finding.evidence) add_line("%0A| ", evidence.text);

@@ -1,13 +1,22 @@
 #include "render/html_page.hpp"
 
-#include <array>
 
 #include "util/format.hpp"
+#include "util/enums.hpp"
 
 namespace warpmend {
 namespace {
 
 constexpr std::string_view head = R"(<meta charset="utf-8">
+Tone tone_of(Severity severity) {
+switch (severity) {
+case Severity::error: return Tone::bad;
+case Severity::warning: return Tone::caution;
+case Severity::note: return Tone::faint;
+}
+unreachable();
+}
+
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <style>
@@ -37,7 +46,15 @@ svg .grid { stroke: var(--line); } svg .marks { stroke: var(--tone); fill: none;
 )";
 
 std::string class_of(Tone tone) {
-  return std::array{"plain", "strong", "good", "bad", "caution", "faint"}.at(static_cast<std::size_t>(tone));
+  switch (tone) {
+case Tone::plain: return "plain";
+case Tone::strong: return "strong";
+case Tone::good: return "good";
+case Tone::bad: return "bad";
+case Tone::caution: return "caution";
+case Tone::faint: return "faint";
+}
+unreachable();
 }
 
 Markup remedy_html(const Remedy& remedy) {
@@ -88,7 +105,7 @@ Markup html_findings(const std::vector<Finding>& findings) {
     if (!evidence.empty()) content += html_text("pre", evidence);
     for (const auto& remedy : finding.remedies) content += remedy_html(remedy);
     const auto tone =
-        std::array{Tone::bad, Tone::caution, Tone::faint}.at(static_cast<std::size_t>(finding.severity));
+        tone_of(finding.severity);
     all += Markup::element("div", {{"class", "finding " + class_of(tone)}}, content) + Markup::trusted("\n");
   }
   return all;

@@ -1,14 +1,23 @@
 #include "render/markdown.hpp"
 
-#include <array>
 #include <cctype>
 
 #include "render/screen.hpp"
 #include "util/format.hpp"
 #include "util/text.hpp"
+#include "util/enums.hpp"
 
 namespace warpmend {
 namespace {
+
+const char* markdown_label(Severity severity) {
+switch (severity) {
+case Severity::error: return "Cause";
+case Severity::warning: return "Warning";
+case Severity::note: return "Note";
+}
+unreachable();
+}
 
 bool is_alphanumeric(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0; }
 
@@ -78,7 +87,7 @@ Markdown& Markdown::evidence(const std::vector<Evidence>& lines) {
 
 Markdown& Markdown::findings(const std::vector<Finding>& findings) {
   for (const auto& finding : findings) {
-    const auto* label = std::array{"Cause", "Warning", "Note"}.at(static_cast<std::size_t>(finding.severity));
+    const auto* label = markdown_label(finding.severity);
     markup(
         format("\n### {}: {} ({} confidence)\n\n", label, id_of(finding.cause), id_of(finding.confidence)));
     text(finding.summary).markup("\n").evidence(finding.evidence);

@@ -1,7 +1,6 @@
 #include "render/redaction.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cctype>
 #include <span>
 
@@ -9,6 +8,7 @@
 #include "render/private_text.hpp"
 #include "util/lists.hpp"
 #include "util/pattern.hpp"
+#include "util/enums.hpp"
 
 namespace warpmend {
 namespace {
@@ -19,6 +19,19 @@ using Spans = std::vector<PrivateSpan>;
 constexpr std::size_t most_learned = 500;
 /// A shorter secret is removed only as a whole word, and a shorter piece of one tells nothing.
 constexpr std::size_t telling_size = 8;
+
+std::string_view mark_for(PrivateKind kind) {
+switch (kind) {
+case PrivateKind::credentials: return "<credentials>";
+case PrivateKind::secret: return "<token>";
+case PrivateKind::home: return "~";
+case PrivateKind::user: return "<user>";
+case PrivateKind::host: return "<host>";
+case PrivateKind::address: return "<address>";
+case PrivateKind::name: return "<name>";
+}
+unreachable();
+}
 
 /// Accounts and hosts that name nobody, and are ordinary words in messages.
 bool is_generic(std::string_view name) {
@@ -103,7 +116,6 @@ std::vector<Pattern> patterns_for(Strings names) {
 }
 
 std::string replaced(std::string_view text, Spans spans) {
-  constexpr std::array marks{"<credentials>", "<token>", "~", "<user>", "<host>", "<address>", "<name>"};
   std::ranges::sort(spans, {}, &PrivateSpan::start);
   std::string result;
   std::size_t done = 0;
@@ -112,7 +124,7 @@ std::string replaced(std::string_view text, Spans spans) {
     for (++span; span != spans.end() && span->start < merged.end; ++span)
       merged = {merged.start, std::max(merged.end, span->end), std::min(merged.kind, span->kind)};
     result.append(text.substr(done, merged.start - done))
-        .append(marks.at(static_cast<std::size_t>(merged.kind)));
+        .append(mark_for(merged.kind));
     done = merged.end;
   }
   return result.append(text.substr(done));

@@ -1,15 +1,27 @@
 #include "render/screen.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "util/format.hpp"
+#include "util/enums.hpp"
 
 namespace warpmend {
 namespace {
 
 constexpr std::size_t margin_width = 8;
 constexpr std::size_t status_column = 50;
+
+std::string_view colour_code(Tone tone) {
+switch (tone) {
+case Tone::plain: return "";
+case Tone::strong: return "1";
+case Tone::good: return "32";
+case Tone::bad: return "1;31";
+case Tone::caution: return "33";
+case Tone::faint: return "2";
+}
+unreachable();
+}
 
 std::string padded(std::string text, std::size_t width) {
   if (text.size() < width) text.resize(width, ' ');
@@ -40,9 +52,8 @@ Style Style::for_stream(Stream stream, const Environment& environment) {
 std::size_t Screen::room() const { return style_.width - margin_width; }
 
 std::string Screen::toned(const std::string& text, Tone tone) const {
-  constexpr std::array codes{"", "1", "32", "1;31", "33", "2"};
   if (!style_.colour || tone == Tone::plain) return text;
-  return format("\x1b[{}m{}\x1b[0m", codes.at(static_cast<std::size_t>(tone)), text);
+  return format("\x1b[{}m{}\x1b[0m", colour_code(tone), text);
 }
 
 void Screen::add_line(const std::string& content) {
@@ -107,7 +118,12 @@ Screen& Screen::blank() {
 }
 
 Tone tone_of(Verdict verdict) {
-  return std::array{Tone::good, Tone::bad, Tone::caution}.at(static_cast<std::size_t>(verdict));
+  switch (verdict) {
+case Verdict::verified: return Tone::good;
+case Verdict::refuted: return Tone::bad;
+case Verdict::untested: return Tone::caution;
+}
+unreachable();
 }
 
 std::string status_in_words(const Remedy& remedy) {

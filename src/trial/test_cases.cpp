@@ -1,6 +1,5 @@
 #include "trial/test_cases.hpp"
 
-#include <array>
 #include <cstdlib>
 #include <map>
 #include <pugixml.hpp>
@@ -8,6 +7,7 @@
 #include "util/format.hpp"
 #include "util/pattern.hpp"
 #include "util/text.hpp"
+#include "util/enums.hpp"
 
 namespace warpmend {
 namespace {
@@ -56,7 +56,12 @@ struct CaseFinder : pugi::xml_tree_walker {
 }  // namespace
 
 std::string_view id_of(CaseStatus status) {
-  return std::array{"pass", "fail", "skipped"}.at(static_cast<std::size_t>(status));
+  switch (status) {
+case CaseStatus::pass: return "pass";
+case CaseStatus::fail: return "fail";
+case CaseStatus::skipped: return "skipped";
+}
+unreachable();
 }
 
 std::vector<CaseResult> cases_in_ctest_log(std::string_view log) {

@@ -138,7 +138,7 @@ def test_the_schema_has_each_command_and_cause():
     published = {each["$ref"].split("/")[-1] for each in SCHEMA["anyOf"]}
     with_json = {"-".join(command) for command in all_commands() if "--json" in options_of(*command)}
     assert published == with_json | {"validate-list"} == RUNS.keys()
-    causes = re.search(r"(?s)cause_ids = .*?\}", (ROOT / "src/catalog/finding.cpp").read_text())[0]
+    causes = re.search(r"(?s)id_of\(Cause.*?\}", (ROOT / "src/catalog/finding.cpp").read_text())[0]
     assert re.findall(r'"(.+?)"', causes) == SCHEMA["$defs"]["cause"]["enum"]
 
 

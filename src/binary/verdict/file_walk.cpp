@@ -1,7 +1,6 @@
 #include "binary/verdict/file_walk.hpp"
 
 #include <algorithm>
-#include <array>
 #include <deque>
 #include <unordered_set>
 

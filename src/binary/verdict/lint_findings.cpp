@@ -1,7 +1,6 @@
 #include "binary/verdict/lint_findings.hpp"
 
 #include <algorithm>
-#include <array>
 #include <set>
 
 #include "binary/ptx/lint.hpp"
@@ -9,18 +8,30 @@
 #include "util/demangle.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
+#include "util/enums.hpp"
 
 namespace warpmend {
 namespace {
 
+const char* rule_for(Certainty certainty) {
+switch (certainty) {
+case Certainty::every_path: return "read-before-write";
+case Certainty::some_path: return "read-before-write-on-some-path";
+case Certainty::folded: return "result-folded-to-nan";
+}
+unreachable();
+}
+
 std::string_view harm_in_words(Sink sink) {
-  return std::array{"",
-                    "is stored to memory",
-                    "is stored to shared memory",
-                    "is used as an address",
-                    "decides a branch",
-                    "is passed on to another function"}
-      .at(static_cast<std::size_t>(sink));
+  switch (sink) {
+case Sink::none: return "";
+case Sink::global_memory: return "is stored to memory";
+case Sink::shared_memory: return "is stored to shared memory";
+case Sink::address: return "is used as an address";
+case Sink::branch: return "decides a branch";
+case Sink::call: return "is passed on to another function";
+}
+unreachable();
 }
 
 Evidence evidence_at(std::string_view role, const CodePlace& place) {
@@ -68,13 +79,12 @@ PtxLint lint_container(const Container& container) {
 
 Finding lint_finding(const UninitialisedValue& fault) {
   const auto& place = fault.first_read.file.empty() ? fault.harm : fault.first_read;
-  const auto index = static_cast<std::size_t>(fault.certainty);
   Finding finding{
       .cause = Cause::uninitialised_value,
       .severity = fault.certainty == Certainty::every_path ? Severity::error : Severity::warning,
       .confidence = fault.certainty == Certainty::every_path ? Confidence::high : Confidence::medium,
       .rule =
-          std::array{"read-before-write", "read-before-write-on-some-path", "result-folded-to-nan"}.at(index),
+          rule_for(fault.certainty),
       .summary = format("{} {} {}", fault.kernel == fault.function ? "Kernel" : "Device function",
                         shortened(demangled_name(fault.function), 160), fault_in_words(fault, place)),
       .evidence = {evidence_at("read", fault.first_read)},

@@ -4,13 +4,13 @@
 #include "binary/verdict/verdict.hpp"
 
 #include <algorithm>
-#include <array>
 #include <functional>
 #include <set>
 
 #include "util/demangle.hpp"
 #include "util/lists.hpp"
 #include "util/pattern.hpp"
+#include "util/enums.hpp"
 
 namespace warpmend {
 namespace {
@@ -256,8 +256,14 @@ class Judge {
 }  // namespace
 
 std::string_view id_of(RunVerdict verdict) {
-  return std::array{"no-gpu-code", "native", "jit", "partial", "cannot-run"}.at(
-      static_cast<std::size_t>(verdict));
+  switch (verdict) {
+case RunVerdict::no_gpu_code: return "no-gpu-code";
+case RunVerdict::native: return "native";
+case RunVerdict::jit: return "jit";
+case RunVerdict::partial: return "partial";
+case RunVerdict::cannot_run: return "cannot-run";
+}
+unreachable();
 }
 
 RunVerdict combined(const std::vector<RunVerdict>& verdicts) {

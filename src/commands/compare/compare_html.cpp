@@ -6,6 +6,7 @@
 #include "render/html_page.hpp"
 #include "render/plot.hpp"
 #include "util/format.hpp"
+#include "util/enums.hpp"
 
 namespace warpmend {
 namespace {
@@ -55,8 +56,14 @@ Markup histogram_plot(const NumberStatistics& numbers) {
 }
 
 Tone tone_of(SpikeFate fate) {
-  return std::array{Tone::faint, Tone::plain, Tone::caution, Tone::bad, Tone::good}.at(
-      static_cast<std::size_t>(fate));
+  switch (fate) {
+case SpikeFate::same: return Tone::faint;
+case SpikeFate::shifted: return Tone::plain;
+case SpikeFate::shifted_too_far: return Tone::caution;
+case SpikeFate::missing: return Tone::bad;
+case SpikeFate::extra: return Tone::good;
+}
+unreachable();
 }
 
 Markup spike_plots(const SpikeStatistics& spikes) {

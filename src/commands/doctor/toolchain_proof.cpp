@@ -1,13 +1,13 @@
 #include "commands/doctor/toolchain_proof.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "os/process.hpp"
 #include "os/scratch.hpp"
 #include "util/embedded.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
+#include "util/enums.hpp"
 
 namespace warpmend {
 
@@ -31,7 +31,12 @@ std::string why_not_run(const Patient& patient) {
 }  // namespace
 
 std::string_view id_of(StepStatus status) {
-  return std::array{"pass", "fail", "skipped"}.at(static_cast<std::size_t>(status));
+  switch (status) {
+case StepStatus::passed: return "pass";
+case StepStatus::failed: return "fail";
+case StepStatus::skipped: return "skipped";
+}
+unreachable();
 }
 
 ToolchainProof ToolchainProof::skipped(const std::string& reason) {

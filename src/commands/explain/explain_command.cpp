@@ -1,6 +1,5 @@
 #include "commands/explain/explain_command.hpp"
 
-#include <array>
 #include <memory>
 
 #include "cli/shared_options.hpp"
@@ -13,6 +12,7 @@
 #include "toolchain/data_folders.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
+#include "util/enums.hpp"
 
 namespace warpmend {
 namespace {
@@ -83,8 +83,12 @@ std::string render(const Diagnosis& diagnosis, const ExplainOptions& options,
 }
 
 ExitStatus status_of(const Diagnosis& diagnosis) {
-  return std::array{ExitStatus::fine, ExitStatus::problem, ExitStatus::could_not_tell}.at(
-      static_cast<std::size_t>(diagnosis.outcome));
+  switch (diagnosis.outcome) {
+case LogOutcome::fine: return ExitStatus::fine;
+case LogOutcome::problem: return ExitStatus::problem;
+case LogOutcome::could_not_tell: return ExitStatus::could_not_tell;
+}
+unreachable();
 }
 
 Result<ExitStatus> explain(const ExplainOptions& options, const Environment& environment) {

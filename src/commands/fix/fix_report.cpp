@@ -1,14 +1,19 @@
 #include "commands/fix/fix_report.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "util/format.hpp"
+#include "util/enums.hpp"
 
 namespace warpmend {
 
 std::string_view id_of(FixOutcome outcome) {
-  return std::array{"already-builds", "fixed", "no-fix"}.at(static_cast<std::size_t>(outcome));
+  switch (outcome) {
+case FixOutcome::already_builds: return "already-builds";
+case FixOutcome::fixed: return "fixed";
+case FixOutcome::no_fix: return "no-fix";
+}
+unreachable();
 }
 
 bool FixReport::succeeded() const {

@@ -1,10 +1,10 @@
 #include <algorithm>
-#include <array>
 
 #include "commands/inspect/inspect_report.hpp"
 #include "render/findings_screen.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
+#include "util/enums.hpp"
 
 namespace warpmend {
 namespace {
@@ -14,8 +14,14 @@ constexpr std::size_t most_in_full = 3;
 constexpr std::size_t most_findings_shown = 20;
 
 Tone tone_of(RunVerdict verdict) {
-  return std::array{Tone::faint, Tone::good, Tone::good, Tone::caution, Tone::bad}.at(
-      static_cast<std::size_t>(verdict));
+  switch (verdict) {
+case RunVerdict::no_gpu_code: return Tone::faint;
+case RunVerdict::native:
+case RunVerdict::jit: return Tone::good;
+case RunVerdict::partial: return Tone::caution;
+case RunVerdict::cannot_run: return Tone::bad;
+}
+unreachable();
 }
 
 std::string counts_in_words(const FileReport& file) {

@@ -1,7 +1,6 @@
 #include "commands/matrix/matrix.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "commands/matrix/conclusions.hpp"
 #include "commands/matrix/job_keys.hpp"
@@ -11,22 +10,44 @@
 #include "os/interrupt.hpp"
 #include "toolchain/data_folders.hpp"
 #include "util/format.hpp"
+#include "util/enums.hpp"
 
 namespace warpmend {
 
 std::string_view id_of(CellStatus status) {
-  return std::array{"pass", "build-failed", "test-failed", "skipped"}.at(static_cast<std::size_t>(status));
+  switch (status) {
+case CellStatus::pass: return "pass";
+case CellStatus::build_failed: return "build-failed";
+case CellStatus::test_failed: return "test-failed";
+case CellStatus::skipped: return "skipped";
+}
+unreachable();
 }
 
 std::string_view id_of(CellSkip skip) {
-  return std::array{"",          "known-bad",  "not-installed", "blocked",      "lost",
-                    "timed-out", "pre-empted", "cancelled",     "out-of-memory"}
-      .at(static_cast<std::size_t>(skip));
+  switch (skip) {
+case CellSkip::none: return "";
+case CellSkip::known_bad: return "known-bad";
+case CellSkip::not_installed: return "not-installed";
+case CellSkip::blocked: return "blocked";
+case CellSkip::lost: return "lost";
+case CellSkip::timed_out: return "timed-out";
+case CellSkip::pre_empted: return "pre-empted";
+case CellSkip::cancelled: return "cancelled";
+case CellSkip::out_of_memory: return "out-of-memory";
+}
+unreachable();
 }
 
 std::string_view id_of(WorkaroundNeed need) {
-  return std::array{"needed", "no-longer-needed", "too-few-runs", "does-not-help", "not-run"}.at(
-      static_cast<std::size_t>(need));
+  switch (need) {
+case WorkaroundNeed::needed: return "needed";
+case WorkaroundNeed::no_longer_needed: return "no-longer-needed";
+case WorkaroundNeed::too_few_runs: return "too-few-runs";
+case WorkaroundNeed::does_not_help: return "does-not-help";
+case WorkaroundNeed::not_run: return "not-run";
+}
+unreachable();
 }
 
 std::string MatrixCell::setup_in_words() const {

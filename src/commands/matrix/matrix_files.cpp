@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "commands/matrix/matrix_report.hpp"
@@ -11,9 +10,59 @@
 #include "render/redaction.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
+#include "util/enums.hpp"
 
 namespace warpmend {
 namespace {
+
+JunitOutcome junit_outcome(CaseStatus status) {
+switch (status) {
+case CaseStatus::pass: return JunitOutcome::passed;
+case CaseStatus::fail: return JunitOutcome::failure;
+case CaseStatus::skipped: return JunitOutcome::skipped;
+}
+unreachable();
+}
+
+JunitOutcome junit_outcome(CellStatus status, CellSkip skip) {
+switch (status) {
+case CellStatus::pass: return JunitOutcome::passed;
+case CellStatus::build_failed:
+case CellStatus::test_failed: return JunitOutcome::failure;
+case CellStatus::skipped: return skip >= CellSkip::blocked ? JunitOutcome::error : JunitOutcome::skipped;
+}
+unreachable();
+}
+
+Tone tone_of(CaseStatus status) {
+switch (status) {
+case CaseStatus::pass: return Tone::good;
+case CaseStatus::fail: return Tone::bad;
+case CaseStatus::skipped: return Tone::faint;
+}
+unreachable();
+}
+
+Tone tone_of(WorkaroundNeed need) {
+switch (need) {
+case WorkaroundNeed::needed: return Tone::caution;
+case WorkaroundNeed::no_longer_needed: return Tone::good;
+case WorkaroundNeed::too_few_runs: return Tone::plain;
+case WorkaroundNeed::does_not_help: return Tone::bad;
+case WorkaroundNeed::not_run: return Tone::faint;
+}
+unreachable();
+}
+
+Tone tone_of(CellStatus status, CellSkip skip) {
+switch (status) {
+case CellStatus::pass: return Tone::good;
+case CellStatus::build_failed:
+case CellStatus::test_failed: return Tone::bad;
+case CellStatus::skipped: return skip > CellSkip::known_bad ? Tone::caution : Tone::faint;
+}
+unreachable();
+}
 
 /// A page of a thousand cells must still open.
 std::size_t room_for_logs(const Matrix& matrix) {
@@ -21,9 +70,7 @@ std::size_t room_for_logs(const Matrix& matrix) {
 }
 
 Markup badge_of(const MatrixCell& cell) {
-  const auto otherwise = cell.not_run.kind > CellSkip::known_bad ? Tone::caution : Tone::faint;
-  return html_badge(status_in_words(cell), std::array{Tone::good, Tone::bad, Tone::bad, otherwise}.at(
-                                               static_cast<std::size_t>(cell.status)));
+  return html_badge(status_in_words(cell), tone_of(cell.status, cell.not_run.kind));
 }
 
 std::string anchor_of(const Matrix& matrix, const MatrixCell& cell) {
@@ -51,8 +98,7 @@ Markup workaround_html(const Matrix& matrix, std::size_t number) {
   for (const auto& cell : matrix.cells) {
     if (cell.jobs.empty()) continue;
     const auto& result = cell.workarounds[number];
-    const auto tone = std::array{Tone::caution, Tone::good, Tone::plain, Tone::bad, Tone::faint}.at(
-        static_cast<std::size_t>(result.need));
+    const auto tone = tone_of(result.need);
     rows.push_back({Markup::text(cell.title()), html_badge(need_in_words(result.need), tone),
                     Markup::text(result.detail)});
   }
@@ -73,7 +119,7 @@ Markup cell_html(const Matrix& matrix, const MatrixCell& cell) {
       {Markup::text("Test"), Markup::text("Result"), Markup::text("Message")}};
   for (const auto& test : cell.record.cases) {
     const auto tone =
-        std::array{Tone::good, Tone::bad, Tone::faint}.at(static_cast<std::size_t>(test.status));
+        tone_of(test.status);
     tests.push_back(
         {Markup::text(test.name), html_badge(id_of(test.status), tone), Markup::text(test.message)});
   }
@@ -122,18 +168,14 @@ std::string logs_of(const MatrixCell& cell, std::size_t most) {
 std::string matrix_junit(const Matrix& matrix) {
   std::vector<JunitCase> cases;
   for (const auto& cell : matrix.cells) {
-    const auto otherwise =
-        cell.not_run.kind >= CellSkip::blocked ? JunitOutcome::error : JunitOutcome::skipped;
     const auto outcome =
-        std::array{JunitOutcome::passed, JunitOutcome::failure, JunitOutcome::failure, otherwise}.at(
-            static_cast<std::size_t>(cell.status));
+        junit_outcome(cell.status, cell.not_run.kind);
     cases.push_back({cell.title(), cell.title(), "build and test", outcome,
                      cell.cause ? format("{}. {}", cell.reason, cell.cause->summary) : cell.reason,
                      cell.cause ? logs_of(cell, room_for_logs(matrix)) : "", cell.record.seconds});
     for (const auto& test : cell.record.cases) {
       cases.push_back({cell.title(), cell.title(), test.name,
-                       std::array{JunitOutcome::passed, JunitOutcome::failure, JunitOutcome::skipped}.at(
-                           static_cast<std::size_t>(test.status)),
+                       junit_outcome(test.status),
                        test.message, "", test.seconds});
     }
   }

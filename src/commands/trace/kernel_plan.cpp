@@ -9,6 +9,7 @@
 #include "util/format.hpp"
 #include "util/lists.hpp"
 #include "util/pattern.hpp"
+#include "util/enums.hpp"
 
 namespace warpmend {
 namespace {
@@ -131,7 +132,13 @@ class KernelPlanner {
 }  // namespace
 
 std::string_view id_of(TypeSource source) {
-  return std::array{"signature", "device-code", "contents", "option"}.at(static_cast<std::size_t>(source));
+  switch (source) {
+case TypeSource::signature: return "signature";
+case TypeSource::device_code: return "device-code";
+case TypeSource::contents: return "contents";
+case TypeSource::option: return "option";
+}
+unreachable();
 }
 
 Result<TypeChoice> TypeChoice::parse(std::string_view text) {

@@ -7,13 +7,29 @@
 #include "util/format.hpp"
 #include "util/lists.hpp"
 #include "util/shell_quote.hpp"
+#include "util/enums.hpp"
 
 namespace warpmend {
 namespace {
 
+std::string degeneracy_in_words(Degeneracy degeneracy, double least) {
+switch (degeneracy) {
+case Degeneracy::none: return "";
+case Degeneracy::all_zero: return "is all zeros";
+case Degeneracy::all_equal: return format("is {:g} throughout", least);
+case Degeneracy::same_point: return "holds the same point throughout";
+}
+unreachable();
+}
+
 std::string source_in_words(TypeSource source) {
-  return std::array{"its signature", "its device code", "the contents", "--type"}.at(
-      static_cast<std::size_t>(source));
+  switch (source) {
+case TypeSource::signature: return "its signature";
+case TypeSource::device_code: return "its device code";
+case TypeSource::contents: return "the contents";
+case TypeSource::option: return "--type";
+}
+unreachable();
 }
 
 class NanExplainer {
@@ -211,8 +227,6 @@ class NanExplainer {
     const bool is_accumulator =
         input.buffer->slot.writes && inputs_.size() > 1 && summary.degeneracy == Degeneracy::all_zero;
     if (summary.degeneracy == Degeneracy::none || is_accumulator) return;
-    const auto what = std::array<std::string, 4>{
-        "", "is all zeros", format("is {:g} throughout", *summary.least), "holds the same point throughout"};
     findings_.push_back(about_launch(
         {.cause = Cause::degenerate_input,
          .severity = Severity::warning,
@@ -220,7 +234,7 @@ class NanExplainer {
          .rule = "degenerate-input",
          .summary = format("Its {} {}. A length, distance or variance of such data is zero, and dividing by "
                            "that gives NaN.",
-                           input.shown.name, what.at(static_cast<std::size_t>(summary.degeneracy))),
+                           input.shown.name, degeneracy_in_words(summary.degeneracy, *summary.least)),
          .remedies = {{"Check that this buffer was filled as intended, and guard the division."}}},
         input, 0));
   }

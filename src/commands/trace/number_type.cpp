@@ -1,17 +1,25 @@
 #include "commands/trace/number_type.hpp"
 
-#include <array>
 
 #include "agents/trace/scan_judge.hpp"
 #include "numerics/element_type.hpp"
 #include "util/byte_reader.hpp"
 #include "util/lists.hpp"
 #include "util/text.hpp"
+#include "util/enums.hpp"
 
 namespace warpmend {
 
 std::string_view id_of(Type type) {
-  return std::array{"unknown", "fp64", "fp32", "fp16", "bf16", "integer"}.at(static_cast<std::size_t>(type));
+  switch (type) {
+case Type::unknown: return "unknown";
+case Type::f64: return "fp64";
+case Type::f32: return "fp32";
+case Type::f16: return "fp16";
+case Type::bf16: return "bf16";
+case Type::integer: return "integer";
+}
+unreachable();
 }
 
 std::optional<Type> parse_type(std::string_view name) {
@@ -26,7 +34,15 @@ std::optional<Type> parse_type(std::string_view name) {
 bool is_floating(Type type) { return type != Type::unknown && type != Type::integer; }
 
 std::size_t bytes_of(Type type) {
-  return std::array<std::size_t, 6>{1, 8, 4, 2, 2, 1}.at(static_cast<std::size_t>(type));
+  switch (type) {
+case Type::unknown: return 1;
+case Type::f64: return 8;
+case Type::f32: return 4;
+case Type::f16:
+case Type::bf16: return 2;
+case Type::integer: return 1;
+}
+unreachable();
 }
 
 double number_at(std::string_view bytes, Type type) {

@@ -1,12 +1,22 @@
-#include <array>
 #include <cmath>
 
 #include "commands/trace/trace_report.hpp"
 #include "render/report_json.hpp"
 #include "util/lists.hpp"
+#include "util/enums.hpp"
 
 namespace warpmend {
 namespace {
+
+std::string_view outcome_id(TraceOutcome outcome) {
+switch (outcome) {
+case TraceOutcome::clean: return "clean";
+case TraceOutcome::partial: return "partial";
+case TraceOutcome::problem: return "problem";
+case TraceOutcome::could_not_tell: return "could-not-tell";
+}
+unreachable();
+}
 
 template <typename T>
 Json or_null(const std::optional<T>& value) {
@@ -68,8 +78,7 @@ Json finding_json(const TraceFinding& found) {
 std::string trace_json(const TraceReport& report) {
   auto json = start_report({});
   for (const auto& found : report.findings) json["findings"].push_back(finding_json(found));
-  json["outcome"] = std::array{"clean", "partial", "problem", "could-not-tell"}.at(
-      static_cast<std::size_t>(report.outcome()));
+  json["outcome"] = outcome_id(report.outcome());
   json["doubts"] = report.doubts;
   json["program_exit"] = or_null(report.program_exit);
   json["seconds"] = report.program.took.count();

@@ -1,10 +1,10 @@
 #include "commands/validate/test_manifest.hpp"
 
-#include <array>
 
 #include "catalog/data_table.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
+#include "util/enums.hpp"
 
 namespace warpmend {
 namespace {
@@ -39,7 +39,12 @@ ProgrammingModel read_model(const DataTable& table) {
 }  // namespace
 
 std::string_view name_of(ProgrammingModel model) {
-  return std::array{"CUDA", "OpenACC", "OpenMP"}.at(static_cast<std::size_t>(model));
+  switch (model) {
+case ProgrammingModel::cuda: return "CUDA";
+case ProgrammingModel::openacc: return "OpenACC";
+case ProgrammingModel::openmp: return "OpenMP";
+}
+unreachable();
 }
 
 const Strings& test_groups() {

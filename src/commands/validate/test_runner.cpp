@@ -88,7 +88,7 @@ class TestRun {
     trial.outcome = obstacle_;
     if (!obstacle_.passed()) return trial;
     context_.progress.step(
-        format("{}: running {} ({})", suite_.toolchain.name, test_.manifest.name, enum_id(trial.variant)));
+        format("{}: running {} ({})", suite_.toolchain.name, test_.manifest.name, id_of(trial.variant)));
     const int runs = trial.variant == BuildVariant::workaround ? 1 : context_.runs;
     for (bool goes_on = true; goes_on && trial.runs < runs;) {
       Finished finished;

@@ -3,14 +3,20 @@
 #include "render/html_page.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
+#include "util/enums.hpp"
 
 namespace warpmend {
 namespace {
 
 Tone tone_of(const TestResult& result) {
   if (result.change == StatusChange::known_failure) return Tone::faint;
-  return std::array{Tone::good, Tone::bad, Tone::caution, Tone::faint}.at(
-      static_cast<std::size_t>(result.outcome.status));
+  switch (result.outcome.status) {
+case TestStatus::pass: return Tone::good;
+case TestStatus::fail: return Tone::bad;
+case TestStatus::crash: return Tone::caution;
+case TestStatus::skipped: return Tone::faint;
+}
+unreachable();
 }
 
 std::string anchor_of(const Validation& validation, const TestResult& result) {
@@ -41,7 +47,7 @@ Markup group_table(const Validation& validation, const std::string& group) {
 Markup failure_html(const Validation& validation, const TestResult& result) {
   std::vector<std::pair<std::string, std::string>> facts{{"stage", result.stage}};
   for (const auto& trial : result.trials) {
-    const auto name = enum_id(trial.variant);
+    const auto name = id_of(trial.variant);
     facts.emplace_back(name, trial_in_words(trial).substr(name.size() + 2));
   }
   if (const auto* bug = validation.bug(result.bug)) facts.emplace_back("seen in", affected_in_words(*bug));

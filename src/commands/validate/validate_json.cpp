@@ -76,7 +76,7 @@ Json result_json(const TestResult& result) {
   json["summary"] = result.summary;
   json["seconds"] = std::round(result.seconds * 1000) / 1000;
   if (!result.stage.empty()) json["stage"] = result.stage;
-  if (result.change != StatusChange::none) json["change"] = enum_id(result.change);
+  if (result.change != StatusChange::none) json["change"] = id_of(result.change);
   if (!result.bug.empty()) json["bug"] = result.bug;
   if (!result.workaround.empty()) json["workaround"] = result.workaround;
   json["variants"] = trials_json(result.trials);

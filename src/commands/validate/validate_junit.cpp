@@ -2,17 +2,26 @@
 #include "render/junit.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
+#include "util/enums.hpp"
 
 namespace warpmend {
 namespace {
 
+JunitOutcome junit_outcome(TestStatus status) {
+switch (status) {
+case TestStatus::pass: return JunitOutcome::passed;
+case TestStatus::fail: return JunitOutcome::failure;
+case TestStatus::crash: return JunitOutcome::error;
+case TestStatus::skipped: return JunitOutcome::skipped;
+}
+unreachable();
+}
+
 JunitCase case_of(const TestResult& result) {
-  constexpr std::array outcomes{JunitOutcome::passed, JunitOutcome::failure, JunitOutcome::error,
-                                JunitOutcome::skipped};
   JunitCase test{.suite = result.toolchain,
                  .group = result.group,
                  .name = result.test,
-                 .outcome = outcomes.at(static_cast<std::size_t>(result.outcome.status)),
+                 .outcome = junit_outcome(result.outcome.status),
                  .message = result.outcome.reason,
                  .seconds = result.seconds};
   if (const auto* failed = result.failed_trial()) {

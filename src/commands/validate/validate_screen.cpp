@@ -68,10 +68,10 @@ void add_table(Screen& screen, const Validation& validation) {
 std::string cell_text(const TestResult* result) {
   if (!result || result->outcome.skip == SkipKind::other_model) return "-";
   if (result->outcome.skip == SkipKind::not_run_yet) return "built";
-  const auto status = enum_id(result->outcome.status);
+  const auto status = id_of(result->outcome.status);
   const auto shown =
       result->outcome.failed() && result->change != StatusChange::known_failure ? upper(status) : status;
-  return result->change == StatusChange::none ? shown : format("{} ({})", shown, enum_id(result->change));
+  return result->change == StatusChange::none ? shown : format("{} ({})", shown, id_of(result->change));
 }
 
 std::string totals_in_words(const Validation& validation, std::string_view toolchain) {
@@ -102,7 +102,7 @@ std::string trial_in_words(const VariantTrial& trial) {
   const auto runs = trial.outcome.failed()
                         ? format(" in {} of {}", trial.failed_runs, counted(trial.runs, "run"))
                         : " in " + counted(trial.runs, "run");
-  return format("{}: {}{}{}{}", enum_id(trial.variant), enum_id(trial.outcome.status),
+  return format("{}: {}{}{}{}", id_of(trial.variant), id_of(trial.outcome.status),
                 trial.runs > 0 ? runs : "", trial.outcome.reason.empty() ? "" : ": ", trial.outcome.reason);
 }
 

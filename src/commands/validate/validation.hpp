@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -22,22 +21,11 @@ enum class SkipKind : std::uint8_t { none, other_model, unsupported, blocked, no
 /// Against a baseline.
 enum class StatusChange : std::uint8_t { none, fixed, broken, new_failure, known_failure };
 
-/// The ids of each enumeration, in its order.
-template <typename Enum>
-inline constexpr int enum_ids = 0;
-template <>
-inline constexpr std::array enum_ids<TestStatus>{"pass", "fail", "crash", "skipped"};
-template <>
-inline constexpr std::array enum_ids<BuildVariant>{"optimised", "debug", "ptxas-off", "workaround"};
-template <>
-inline constexpr std::array enum_ids<SkipKind>{"", "other-model", "unsupported", "blocked", "not-run-yet"};
-template <>
-inline constexpr std::array enum_ids<StatusChange>{"", "fixed", "broken", "new", "known"};
 
-template <typename Enum>
-std::string enum_id(Enum value) {
-  return enum_ids<Enum>.at(static_cast<std::size_t>(value));
-}
+std::string_view id_of(TestStatus status);
+std::string_view id_of(BuildVariant variant);
+std::string_view id_of(SkipKind kind);
+std::string_view id_of(StatusChange change);
 
 struct TestOutcome {
   TestStatus status = TestStatus::pass;

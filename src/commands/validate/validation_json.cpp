@@ -5,22 +5,22 @@
 namespace warpmend {
 
 void add_outcome(Json& json, const TestOutcome& outcome) {
-  json["status"] = enum_id(outcome.status);
+  json["status"] = id_of(outcome.status);
   json["reason"] = outcome.reason;
-  if (outcome.skip != SkipKind::none) json["skipped_as"] = enum_id(outcome.skip);
+  if (outcome.skip != SkipKind::none) json["skipped_as"] = id_of(outcome.skip);
 }
 
 TestOutcome outcome_in(const Json& json) {
-  TestOutcome outcome{.status = enum_from_id<TestStatus>(json.at("status")),
+  TestOutcome outcome{.status = enum_from_id(json.at("status"), TestStatus::skipped),
                       .reason = json.value("reason", "")};
   if (outcome.status == TestStatus::skipped)
-    outcome.skip = enum_from_id<SkipKind>(json.value("skipped_as", "blocked"));
+    outcome.skip = enum_from_id(json.value("skipped_as", "blocked"), SkipKind::not_run_yet);
   return outcome;
 }
 
 Json trials_json(const std::vector<VariantTrial>& trials) {
   return mapped(trials, [](const VariantTrial& trial) {
-    Json json{{"variant", enum_id(trial.variant)}};
+    Json json{{"variant", id_of(trial.variant)}};
     add_outcome(json, trial.outcome);
     json["runs"] = trial.runs;
     json["failed_runs"] = trial.failed_runs;
@@ -34,7 +34,7 @@ Json trials_json(const std::vector<VariantTrial>& trials) {
 
 std::vector<VariantTrial> trials_in(const Json& json) {
   return mapped(json, [](const Json& trial) {
-    return VariantTrial{.variant = enum_from_id<BuildVariant>(trial.at("variant")),
+    return VariantTrial{.variant = enum_from_id(trial.at("variant"), BuildVariant::workaround),
                         .outcome = outcome_in(trial),
                         .command = trial.value("command", ""),
                         .program = trial.value("program", ""),

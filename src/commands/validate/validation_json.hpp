@@ -7,14 +7,15 @@
 #include "util/json.hpp"
 
 // What build.json and the report share. Readers throw Malformed or a JSON exception.
+#include "util/enums.hpp"
 
 namespace warpmend {
 
+/// Of an enum whose last value is `last`.
 template <typename Enum>
-Enum enum_from_id(const std::string& id) {
-  const auto found = std::ranges::find(enum_ids<Enum>, id);
-  if (found == enum_ids<Enum>.end()) throw Malformed(format("\"{}\" is no known value", shortened(id, 40)));
-  return static_cast<Enum>(found - enum_ids<Enum>.begin());
+Enum enum_from_id(const std::string& id, Enum last) {
+  if (const auto value = enum_with_id(id, last)) return *value;
+  throw Malformed(format("\"{}\" is no known value", shortened(id, 40)));
 }
 
 /// Adds `status`, `reason` and, for a skip, `skipped_as`.

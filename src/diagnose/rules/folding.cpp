@@ -9,6 +9,7 @@
 
 #include "util/format.hpp"
 #include "util/lists.hpp"
+#include "util/enums.hpp"
 
 namespace warpmend {
 namespace {
@@ -156,9 +157,17 @@ enum class Rank : std::uint8_t { cause, symptom, ordinary, guess, vague, hint, t
 Rank rank_of(const Group& group, const Claims& promoted) {
   if (group.severity != Severity::error) return Rank::warning;
   if (has(promoted, group.claims.front())) return Rank::cause;
-  return std::array{Rank::cause,    Rank::symptom, Rank::hint, Rank::guess,
-                    Rank::ordinary, Rank::tail,    Rank::vague}
-      .at(static_cast<std::size_t>(role_of(group)));
+  switch (role_of(group)) {
+case Role::cause: return Rank::cause;
+case Role::symptom: return Rank::symptom;
+case Role::hint: return Rank::hint;
+case Role::guess: return Rank::guess;
+case Role::ordinary: return Rank::ordinary;
+case Role::tail: return Rank::tail;
+case Role::vague:
+case Role::fact: return Rank::vague;
+}
+unreachable();
 }
 
 /// Leaves the weaker kinds of claim standing only where nothing stronger accounts for the failure.

@@ -1,10 +1,10 @@
 #include "diagnose/rules/rule.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "diagnose/rules/wording.hpp"
 #include "util/format.hpp"
+#include "util/enums.hpp"
 
 namespace warpmend {
 namespace {
@@ -112,8 +112,17 @@ class RuleReader {
 }  // namespace
 
 std::string_view id_of(Role role) {
-  return std::array{"cause", "symptom", "hint", "guess", "ordinary", "tail", "vague", "fact"}.at(
-      static_cast<std::size_t>(role));
+  switch (role) {
+case Role::cause: return "cause";
+case Role::symptom: return "symptom";
+case Role::hint: return "hint";
+case Role::guess: return "guess";
+case Role::ordinary: return "ordinary";
+case Role::tail: return "tail";
+case Role::vague: return "vague";
+case Role::fact: return "fact";
+}
+unreachable();
 }
 
 Rule read_rule(const DataTable& table, bool thorough) {
