@@ -111,7 +111,7 @@ static void swap_ptxas(char** argv) {
   become(program, argv);
 }
 
-// Whatever goes wrong here, the compiler still runs, unless a stand-in lies beside the folder of records.
+// Whatever goes wrong here, the compiler still runs, unless a wrapper lies beside the folder of records.
 __attribute__((constructor)) static void capture(int argc, char** argv) {
   if (argc > 0) swap_ptxas(argv);
   char* folder = getenv(CAPTURE_VARIABLE);
@@ -123,8 +123,8 @@ __attribute__((constructor)) static void capture(int argc, char** argv) {
     return;
   }
 
-  char stand_in[PATH_MAX];
-  snprintf(stand_in, sizeof stand_in, "%s/../stand-in", folder);
+  char wrapper[PATH_MAX];
+  snprintf(wrapper, sizeof wrapper, "%s/../wrapper", folder);
   char record_path[PATH_MAX];
   const int record = start_record(folder, record_path, argc, argv);
   *folder = '\0';
@@ -141,6 +141,6 @@ __attribute__((constructor)) static void capture(int argc, char** argv) {
     close(messages[0]);
   }
   if (record >= 0) close(record);
-  static char option[] = "--stand-in";
-  if (access(stand_in, F_OK) == 0) become(stand_in, (char*[]){stand_in, option, record_path, NULL});
+  static char option[] = "--wrap-compiler";
+  if (access(wrapper, F_OK) == 0) become(wrapper, (char*[]){wrapper, option, record_path, NULL});
 }

@@ -1,5 +1,5 @@
 // `env -i` and SCons start programs with an environment of their own, which would end the capture. These
-// stand-ins for the exec functions put its two variables back. They may run after vfork, so they use no heap.
+// hooks for the exec functions put its two variables back. They may run after vfork, so they use no heap.
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>

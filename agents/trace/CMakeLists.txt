@@ -1,4 +1,4 @@
-# The tracer is linked against a stand-in with the name that the real driver gets in warpmend's scratch folder.
+# The tracer is linked against a placeholder with the name that the real driver gets in warpmend's scratch folder.
 file(CONFIGURE OUTPUT empty.c CONTENT "extern int nothing;\n")
 add_library(driver_placeholder SHARED ${CMAKE_CURRENT_BINARY_DIR}/empty.c)
 set_target_properties(driver_placeholder PROPERTIES OUTPUT_NAME warpmend-driver)

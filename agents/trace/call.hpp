@@ -1,4 +1,4 @@
-// What every stand-in for a driver function has in common.
+// What every hook for a driver function has in common.
 #pragma once
 
 #include <string_view>
@@ -38,7 +38,7 @@ class Call {
 
 // Defines the exported function NAME. What follows its arguments is an expression of `tracer` and `call`.
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define STAND_IN(name, parameters, arguments, ...)                           \
+#define HOOK(name, parameters, arguments, ...)                           \
   extern "C" __attribute__((visibility("default"))) Status name parameters { \
     static constinit const Entry<Status parameters> entry{#name};            \
     const auto real = [&] { return entry arguments; };                       \
@@ -49,5 +49,5 @@ class Call {
     return __VA_ARGS__;                                                      \
   }
 // Also its variant for a default stream per thread.
-#define STAND_INS(name, suffix, ...) STAND_IN(name, __VA_ARGS__) STAND_IN(name##suffix, __VA_ARGS__)
+#define HOOKS(name, suffix, ...) HOOK(name, __VA_ARGS__) HOOK(name##suffix, __VA_ARGS__)
 // NOLINTEND(bugprone-macro-parentheses)

@@ -17,7 +17,7 @@ void* driver_symbol(const char* name) {
 }
 
 // The driver has chosen the version and the kind of stream, and its exported name says which.
-void* stand_in_for(void* function) {
+void* hook_for(void* function) {
   static constinit std::atomic<void*> tracer;
   Dl_info place{};
   if (!tracer && dladdr(&tracer, &place) != 0) tracer = dlopen(place.dli_fname, RTLD_LAZY | RTLD_NOLOAD);

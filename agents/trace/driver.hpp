@@ -26,8 +26,8 @@ inline Address number_of(const void* pointer) { return reinterpret_cast<Address>
 inline Handle handle_of(Address number) { return reinterpret_cast<Handle>(number); }
 
 void* driver_symbol(const char* name);
-/// The tracer's stand-in for a function of the driver, or that function itself.
-void* stand_in_for(void* function);
+/// The tracer's hook for a function of the driver, or that function itself.
+void* hook_for(void* function);
 
 /// Needs no constructor to have run: another library's may call CUDA before the tracer's would.
 template <typename Signature>

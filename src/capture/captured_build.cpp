@@ -29,7 +29,7 @@ Result<CapturedBuild> run_captured(Command command, const CaptureOptions& option
                          .and_then([&] {
                            if (options.orders.empty()) return Result<>();
                            return write_file(scratch->path() / "orders", options.orders).and_then([&] {
-                             return make_link(own_program(), scratch->path() / "stand-in");
+                             return make_link(own_program(), scratch->path() / "wrapper");
                            });
                          });
   if (!ready) return fail(ready.error());

@@ -16,7 +16,7 @@ struct CapturedBuild {
 struct CaptureOptions {
   /// Make and Ninja carry on past a failure, so that one run shows every independent fault.
   bool keep_going = false;
-  /// With orders, each call is handed to `warpmend --stand-in RECORD`, which runs in the compiler's place.
+  /// With orders, each call is handed to `warpmend --wrap-compiler RECORD`, which runs in the compiler's place.
   std::string orders;
   /// Where the records go. By default they go to a new scratch folder, as do the build's temporary files.
   Path folder;
@@ -25,7 +25,7 @@ struct CaptureOptions {
 /// Runs `command` and records each compiler call below it.
 Result<CapturedBuild> run_captured(Command command, const CaptureOptions& options = {});
 
-/// What a stand-in is asked to do.
+/// What a wrapper is asked to do.
 struct HandedCall {
   CompileCall call;
   std::string orders;

@@ -10,9 +10,9 @@ namespace warpmend {
 // real build from reaching. The compiles that it is told of only leave an empty result; others, such as
 // configure checks, run.
 
-/// Orders for a stand-in to skip the calls that write these files.
+/// Orders for a wrapper to skip the calls that write these files.
 std::string orders_to_skip(const Paths& outputs);
-/// The stand-in's exit status; nothing for other orders.
+/// The wrapper's exit status; nothing for other orders.
 std::optional<Result<int>> skip_if_ordered(const HandedCall& handed);
 
 }  // namespace warpmend

@@ -5,14 +5,14 @@
 #include "os/interrupt.hpp"
 #include "os/own_process.hpp"
 #include "sandbox/ptrace/supervisor.hpp"
-#include "trial/stand_in.hpp"
+#include "trial/compiler_wrapper.hpp"
 
 namespace warpmend {
 
 std::optional<int> run_helper_role(const Strings& arguments) {
   Result<int> status;
-  if (arguments.size() == 3 && arguments[1] == "--stand-in") {
-    status = stand_in_for_compiler(arguments[2]);
+  if (arguments.size() == 3 && arguments[1] == "--wrap-compiler") {
+    status = wrap_compiler(arguments[2]);
   } else if (arguments.size() > 1 && arguments[1] == supervisor_option) {
     status = supervise_command({arguments.begin() + 2, arguments.end()});
   } else if (arguments.size() == 4 && arguments[1] == "--slurm-task") {

@@ -20,7 +20,7 @@ bool is_removed(std::string_view name, const Retarget& change) {
 }
 
 /// What a lone removed name turns into: the oldest that is wanted, since its PTX serves the newer GPUs.
-Arch stand_in(const Retarget& change) {
+Arch replacement_arch(const Retarget& change) {
   const auto& code = change.added.empty() ? change.kept : change.added;
   return code.empty() ? Arch{} : std::ranges::min(code).arch;
 }
@@ -73,7 +73,7 @@ std::string rename_targets(std::string_view text, const Retarget& change) {
   return name.replace(text, [&](const Match& match) {
     const bool is_keyword = !match[1].empty() && !match[4].empty() && change.from_indirect;
     if (!is_keyword && !is_removed(match[3], change)) return std::string(match[0]);
-    const auto arch = stand_in(change);
+    const auto arch = replacement_arch(change);
     if (arch.suffix != 0 && !match[1].empty() && match[2] != "compute")
       return gencode_flags({{arch}}).front();
     return format("{}{}_{}", match[1], is_keyword ? "sm" : match[2], arch.digits());
@@ -103,7 +103,7 @@ std::string rewrite_run(std::string_view run, const Retarget& change) {
   }
   const bool dotted = contains(items.front()[1], ".");
   auto wanted = change.added;
-  if (wanted.empty() && written.empty()) wanted = {{stand_in(change)}};
+  if (wanted.empty() && written.empty()) wanted = {{replacement_arch(change)}};
   for (const auto& each : wanted) {
     if (has(mapped(written, &std::pair<Arch, std::string>::first), each.arch)) continue;
     const bool ptx_only = each.is_ptx && !has(wanted, DeviceCode{each.arch});

@@ -109,7 +109,7 @@ std::vector<Shape> name_shapes() {
 /// What has the shape of a name, and is not one.
 bool is_false_alarm(std::string_view whole, PrivateKind kind) {
   static const Pattern symbol_or_toolchain(
-      R"(@(?:plt$|got$|lib[\w.-]+\.so|GLIBC|CXXABI|v\d|sha256$|main$|master$|latest$)|^git@git(?:hub|lab)\.com$)");
+      R"(@(?:plt$|got$|lib[\w.-]+\.so|GLIBC|CXXABI|v\d|sha256$|main$|master$|latest$)|^git@git(?:hub|trials)\.com$)");
   static const Pattern tool_or_file(
       R"((?i)[:= ]["']?(?:(?:gcc|g|clang|msvc|nvhpc|cuda|sm|compute|x86|aarch|x|amd|arm|ppc)[-_]?\d[\w.,-]*)$|^\[[\w.-]+\.(?:c|cc|cpp|cu|h|hpp|py|mk|f90):)"
       R"(|^\[(?:Makefile|rank|cuda|gpu|default)\d*:|^(?:torch|self|threading)\.|(?:ld|st|cvta|isspacep|to)\.local)");

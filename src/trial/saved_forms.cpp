@@ -18,10 +18,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrialRecord, build_problem, test_problem, run
                                    seconds, cases, may_be_transient, sandbox)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CompilerChoice, nvcc, cuda_root, cuda_headers, cuda_libraries, cxx, cc,
                                    ptxas, arch, flags, dropped_flags, evidence)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Steering, usual, other, other_files, objects)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CompilerOverride, usual, other, other_files, objects)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PatchStep, file, folder, strip, reversed)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProjectCommands, folder, build, test, outputs, results, time_limit)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrialPlan, commands, steering, variables, unset_variables, commit,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrialPlan, commands, overrides, variables, unset_variables, commit,
                                    repository, patches, runs, logs_reads, sandbox)
 // NOLINTEND
 
@@ -53,11 +53,11 @@ Result<Value> value_in(Read read) {
 
 }  // namespace
 
-std::string pack(const Steering& steering) { return packed(steering); }
+std::string pack(const CompilerOverride& overrides) { return packed(overrides); }
 std::string pack(const TrialPlan& plan) { return packed(plan); }
 
-Result<Steering> unpack_steering(std::string_view bytes) {
-  return value_in<Steering>([&] { return parse_saved_cbor(bytes); });
+Result<CompilerOverride> unpack_override(std::string_view bytes) {
+  return value_in<CompilerOverride>([&] { return parse_saved_cbor(bytes); });
 }
 
 Result<TrialPlan> unpack_plan(std::string_view bytes) {

@@ -8,9 +8,9 @@
 namespace warpmend {
 
 /// For another process of the same warpmend. They are CBOR, which keeps bytes that are not UTF-8.
-std::string pack(const Steering& steering);
+std::string pack(const CompilerOverride& overrides);
 std::string pack(const TrialPlan& plan);
-Result<Steering> unpack_steering(std::string_view bytes);
+Result<CompilerOverride> unpack_override(std::string_view bytes);
 Result<TrialPlan> unpack_plan(std::string_view bytes);
 
 /// JSON with a version.

@@ -137,9 +137,9 @@ Result<CapturedBuild> ProjectTrial::execute(const std::string& line, const std::
     progress_->tick();
     return false;
   };
-  auto steering = plan_.steering;
-  for (auto& file : steering.other_files) file = sandbox().to_trial(file.native());
-  auto ran = workspace_->run_captured(command, {.orders = steering == Steering() ? "" : pack(steering)});
+  auto overrides = plan_.overrides;
+  for (auto& file : overrides.other_files) file = sandbox().to_trial(file.native());
+  auto ran = workspace_->run_captured(command, {.orders = overrides == CompilerOverride() ? "" : pack(overrides)});
   return interrupted() ? fail("interrupted") : ran;
 }
 
@@ -187,7 +187,7 @@ bool ProjectTrial::is_worth_repeating() const {
 }
 
 Result<TrialStep> ProjectTrial::build() {
-  const auto& [usual, other, other_files, objects] = plan_.steering;
+  const auto& [usual, other, other_files, objects] = plan_.overrides;
   Paths shared{objects, usual.evidence, other.evidence};
   std::erase_if(shared, [](const Path& folder) { return folder.empty() || !make_folders(folder); });
   workspace_.reset();

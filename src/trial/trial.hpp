@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "trial/steering.hpp"
+#include "trial/compiler_override.hpp"
 #include "trial/test_cases.hpp"
 #include "trial/workspace.hpp"
 #include "util/progress.hpp"
@@ -37,7 +37,7 @@ struct ProjectCommands {
 /// One way to build and test a project. It says all that a process on another machine needs.
 struct TrialPlan {
   ProjectCommands commands;
-  Steering steering;
+  CompilerOverride overrides;
   std::map<std::string, std::string> variables;
   Strings unset_variables;
   /// Checked out in `repository`; empty for the files as they are.

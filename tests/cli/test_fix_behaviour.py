@@ -149,7 +149,7 @@ def test_thorough_builds_every_alternative(cuda_user):
 
 
 def test_allow_install_gets_the_absent_toolkit(cuda_user):
-    # The installer is a stand-in, so that the test needs no network; the toolkit is real.
+    # The installer is a fake, so that the test needs no network; the toolkit is real.
     installer = cuda_user.home / "micromamba"
     installer.write_text(f'#!/bin/sh\nln -s {toolchain("cuda-12.4")} "$4"\n')
     installer.chmod(0o755)

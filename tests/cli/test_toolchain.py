@@ -12,7 +12,7 @@ def script(path, body):
     path.chmod(0o755)
 
 
-def stand_in_nvcc(path, version):
+def fake_nvcc(path, version):
     script(path, f'echo "Cuda compilation tools, release {version}, V{version}.1"')
 
 
@@ -49,7 +49,7 @@ def test_real_toolchains_describe_themselves(user):
     ],
 )
 def test_each_usual_layout_is_searched(user, place, variables):
-    stand_in_nvcc(user.home / place / "nvcc", "11.8")
+    fake_nvcc(user.home / place / "nvcc", "11.8")
     (user.home / "root/opt/nvidia/hpc_sdk/Linux_x86_64/23.1/compilers/bin").mkdir(parents=True)
     user.env |= {name: str(user.home / value) for name, value in variables.items()}
     user.env |= {"WARPMEND_SYSTEM_ROOT": str(user.home / "root"), "PATH": str(user.tmp)}

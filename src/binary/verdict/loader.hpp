@@ -23,7 +23,7 @@ struct Dependency {
   Path path;
   /// "RUNPATH", "LD_LIBRARY_PATH", "ld.so.cache".
   std::string found_through;
-  /// One of the toolkit's stand-ins for linking, which do nothing.
+  /// One of the toolkit's stubs for linking, which do nothing.
   bool is_stub = false;
   /// The symbol versions that are needed of it and that it lacks.
   Strings missing_versions;

@@ -29,17 +29,17 @@ class BisectRun {
         environment_(&environment),
         bench_(&bench),
         supply_(&supply),
-        referee_(request.least_runs, request.confidence),
+        retries_(request.least_runs, request.confidence),
         good_(std::move(good)),
         bad_(std::move(bad)) {}
 
   /// Once a fault proves intermittent, earlier passes are in doubt, so it starts over. No run is lost by
   /// that.
   Result<> search() {
-    for (int believed = 0; believed != referee_.passes_needed();) {
-      believed = referee_.passes_needed();
+    for (int believed = 0; believed != retries_.passes_needed();) {
+      believed = retries_.passes_needed();
       report_ = {.good = good_.title(), .bad = bad_.title()};
-      referee_.forget_reliance();
+      retries_.forget_reliance();
       investigation_.reset();
       auto narrowed = have_ends_held() ? narrow() : Result<>();
       if (bench_->error()) return fail(*bench_->error());
@@ -53,8 +53,8 @@ class BisectRun {
     report_.builds = bench_->builds();
     report_.test_runs = bench_->test_runs();
     report_.sources = bench_->sources().size();
-    report_.intermittent = referee_.intermittent();
-    if (report_.intermittent) report_.confidence = referee_.confidence();
+    report_.intermittent = retries_.intermittent();
+    if (report_.intermittent) report_.confidence = retries_.confidence();
     const auto& bad = investigation_ ? investigation_->bad() : bad_;
     const auto& failing = report_.outcome == BisectOutcome::good_end_fails ? good_ : bad;
     const auto failure = bench_->observation(bench_->probe(failing));
@@ -81,13 +81,13 @@ class BisectRun {
  private:
   bool have_ends_held() {
     const auto good = bench_->probe(good_);
-    if (referee_.ask(good) != Reply::passes) {
+    if (retries_.ask(good) != Reply::passes) {
       report_.outcome = BisectOutcome::good_end_fails;
       return false;
     }
     const auto bad = bench_->probe(bad_);
     const auto reply =
-        referee_.insist(bad, request_->commands.test.empty() ? 1 : passes_to_clear_the_bad_end);
+        retries_.insist(bad, request_->commands.test.empty() ? 1 : passes_to_clear_the_bad_end);
     report_.symptom = bench_->observation(bad).symptom;
     if (reply == Reply::passes) report_.outcome = BisectOutcome::bad_end_passes;
     bench_->look_for(report_.symptom);
@@ -95,7 +95,7 @@ class BisectRun {
   }
 
   Result<> narrow() {
-    auto& investigation = investigation_.emplace(*bench_, referee_, *supply_, good_, bad_, report_);
+    auto& investigation = investigation_.emplace(*bench_, retries_, *supply_, good_, bad_, report_);
     Result<> narrowed;
     if (good_.commit == bad_.commit) {
       investigation.narrow_compiles();
@@ -113,7 +113,7 @@ class BisectRun {
   const Environment* environment_;
   TestBench* bench_;
   ToolchainSupply* supply_;
-  Referee referee_;
+  RetryPolicy retries_;
   BisectSide good_;
   BisectSide bad_;
   Bisection report_;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "trial/steering.hpp"
+#include "trial/compiler_override.hpp"
 #include "util/lists.hpp"
 #include "util/pattern.hpp"
 

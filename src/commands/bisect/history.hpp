@@ -3,7 +3,7 @@
 #include <functional>
 #include <string>
 
-#include "commands/bisect/referee.hpp"
+#include "commands/bisect/retry_policy.hpp"
 #include "trial/repository.hpp"
 
 namespace warpmend {

@@ -51,16 +51,16 @@ std::string why_unfinished(const Culprits& culprits) {
 
 /// Whether it builds and passes, which is more than lacking the fault that is sought.
 bool Investigation::works(const Probe& probe) {
-  if (referee_->ask(probe) != Reply::passes) return false;
-  referee_->rely_on(probe);
+  if (retries_->ask(probe) != Reply::passes) return false;
+  retries_->rely_on(probe);
   return bench_->observation(probe).symptom == Symptom::none;
 }
 
 void Investigation::confirm_ends() {
   works(bench_->probe(good_));
   if (report_->symptom == Symptom::build_failed) return;
-  referee_->check_steady(bench_->probe(bad_), 4);
-  referee_->check_steady(bench_->probe(good_), 2);
+  retries_->check_steady(bench_->probe(bad_), 4);
+  retries_->check_steady(bench_->probe(good_), 2);
 }
 
 Result<> Investigation::narrow_commits(const Repository& repository) {
@@ -68,7 +68,7 @@ Result<> Investigation::narrow_commits(const Repository& repository) {
     auto side = bad_;
     side.commit = commit;
     bench_->expect(halvings(left));
-    return referee_->ask(bench_->probe(side));
+    return retries_->ask(bench_->probe(side));
   };
   return find_first_bad_commit(repository, good_.commit, bad_.commit, ask)
       .map([&](const FirstBadCommit& found) {
@@ -113,7 +113,7 @@ void Investigation::narrow_toolchains() {
     if (chosen.toolkit && !chosen.host_leads && why_refused(*chosen.toolkit, chosen.host))
       return Reply::untestable;
     sides[place].toolchain = *toolchain;
-    return referee_->ask(bench_->probe(sides[place]));
+    return retries_->ask(bench_->probe(sides[place]));
   };
   const auto [last_good, first_bad] = find_boundary({0, sides.size() - 1}, ask, sides.size());
   good_.toolchain = sides[last_good].toolchain;
@@ -147,7 +147,7 @@ void Investigation::narrow_flags() {
                                [&](const Subset& taken) {
                                  return bench_->probe(with_flags(bad_, changes.flags_with(taken)));
                                },
-                               *referee_);
+                               *retries_);
   auto& culprit = report_->culprit;
   if (changes.size() == 0)
     culprit.flags = mapped(flag_groups(bad_.flags), [](const Strings& option) { return join(option, " "); });
@@ -187,7 +187,7 @@ void Investigation::narrow_files() {
         format("{} of {} from the bad side", bad_files.size(), counted(sources.size(), "file")));
   };
   bench_->expect(halvings(sources.size()) + 2);
-  const auto found = find_culprits(sources.size(), probe_with, *referee_);
+  const auto found = find_culprits(sources.size(), probe_with, *retries_);
   const auto names = [&](const Subset& numbers) {
     return mapped(picked(sources, numbers), [&](const Path& source) { return bench_->name_of(source); });
   };
@@ -216,13 +216,13 @@ void Investigation::find_stage(const BisectSide& last_good) {
   const auto probe = bench_->probe(
       undoing_.files.empty() ? Mixture{crossed} : Mixture{newer, crossed, files_},
       format("the PTX of {} with the ptxas of {}", crossed.toolchain->name, newer.toolchain->name));
-  const auto reply = referee_->ask(probe);
+  const auto reply = retries_->ask(probe);
   if (reply == Reply::untestable) {
     report_->notes.emplace_back(
         "The stage is not known: one side's PTX does not build with the other's ptxas.");
     return;
   }
-  if (reply == Reply::passes) referee_->rely_on(probe);
+  if (reply == Reply::passes) retries_->rely_on(probe);
   report_->culprit.stage = (reply == Reply::fails) == bad_is_newer ? "ptxas" : "front-end";
 }
 

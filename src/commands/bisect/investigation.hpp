@@ -11,10 +11,10 @@ namespace warpmend {
 class Investigation {
  public:
   /// The arguments must outlive it. `report` gets the culprit, the workaround and notes.
-  Investigation(TestBench& bench, Referee& referee, ToolchainSupply& supply, BisectSide good,
+  Investigation(TestBench& bench, RetryPolicy& retries, ToolchainSupply& supply, BisectSide good,
                 const BisectSide& bad, Bisection& report)
       : bench_(&bench),
-        referee_(&referee),
+        retries_(&retries),
         supply_(&supply),
         report_(&report),
         good_(std::move(good)),
@@ -31,7 +31,7 @@ class Investigation {
   const Paths& files() const { return files_; }
 
  private:
-  bool fails(const BisectSide& side) { return referee_->ask(bench_->probe(side)) == Reply::fails; }
+  bool fails(const BisectSide& side) { return retries_->ask(bench_->probe(side)) == Reply::fails; }
   bool works(const Probe& probe);
   void drop_needless_difference();
   void narrow_toolchains();
@@ -42,7 +42,7 @@ class Investigation {
   void confirm_ends();
 
   TestBench* bench_;
-  Referee* referee_;
+  RetryPolicy* retries_;
   ToolchainSupply* supply_;
   Bisection* report_;
   BisectSide good_;

@@ -28,30 +28,30 @@ Subset slice(const Subset& list, std::size_t from, std::size_t to) {
 }
 
 /// Empty when untestable mixtures hide it.
-Subset find_group(Subset suspects, const ProbeWith& probe_with, Referee& referee) {
+Subset find_group(Subset suspects, const ProbeWith& probe_with, RetryPolicy& retries) {
   const auto whole = probe_with(suspects);
   Subset group;
   while (!suspects.empty()) {
     const auto ask = [&](std::size_t length) {
-      return referee.ask(probe_with(joined(slice(suspects, 0, length), group)));
+      return retries.ask(probe_with(joined(slice(suspects, 0, length), group)));
     };
     const auto [last_good, first_bad] = find_boundary({0, suspects.size()}, ask, most_untestable_mixtures);
     group = joined(group, slice(suspects, last_good, first_bad));
     suspects.resize(last_good);
     if (group.size() > largest_group) return {};
-    if (referee.ask(probe_with(group)) == Reply::fails) break;
+    if (retries.ask(probe_with(group)) == Reply::fails) break;
     // Either it has an accomplice, or a pass on the way here was chance.
-    referee.check_steady(whole, runs_to_see_unsteadiness);
+    retries.check_steady(whole, runs_to_see_unsteadiness);
   }
   for (const auto member : Subset(group)) {
     if (group.size() == 1) break;
     auto fewer = group;
     std::erase(fewer, member);
     const auto probe = probe_with(fewer);
-    const auto reply = referee.ask(probe);
+    const auto reply = retries.ask(probe);
     if (reply == Reply::untestable) return {};
     if (reply == Reply::fails) group = fewer;
-    if (reply == Reply::passes) referee.rely_on(probe);
+    if (reply == Reply::passes) retries.rely_on(probe);
   }
   return group;
 }
@@ -95,7 +95,7 @@ Subset complement(const Subset& subset, std::size_t count) {
   return rest;
 }
 
-Culprits find_culprits(std::size_t count, const ProbeWith& probe_with, Referee& referee) {
+Culprits find_culprits(std::size_t count, const ProbeWith& probe_with, RetryPolicy& retries) {
   Culprits found;
   const auto ending = [&](CulpritsEnd end) {
     found.end = end;
@@ -103,20 +103,20 @@ Culprits find_culprits(std::size_t count, const ProbeWith& probe_with, Referee& 
   };
   for (auto rest = complement({}, count);;) {
     if (found.groups.size() == most_groups) return ending(CulpritsEnd::too_many);
-    auto group = find_group(rest, probe_with, referee);
+    auto group = find_group(rest, probe_with, retries);
     if (group.empty()) return ending(CulpritsEnd::untestable);
     found.groups.push_back(std::move(group));
     rest = complement(found.all(), count);
-    const auto reply = referee.ask(probe_with(rest));
+    const auto reply = retries.ask(probe_with(rest));
     if (reply == Reply::passes) break;
     if (reply == Reply::untestable) return ending(CulpritsEnd::untestable);
-    if (referee.ask(probe_with({})) == Reply::fails) return {.end = CulpritsEnd::elsewhere};
+    if (retries.ask(probe_with({})) == Reply::fails) return {.end = CulpritsEnd::elsewhere};
   }
   // To break up a group, one member is enough.
   const auto one_of_each = joined(mapped(found.groups, [](const Subset& group) { return group.back(); }), {});
-  const bool is_enough = referee.ask(probe_with(complement(one_of_each, count))) == Reply::passes;
+  const bool is_enough = retries.ask(probe_with(complement(one_of_each, count))) == Reply::passes;
   found.to_undo = is_enough ? one_of_each : found.all();
-  referee.rely_on(probe_with(complement(found.to_undo, count)));
+  retries.rely_on(probe_with(complement(found.to_undo, count)));
   return found;
 }
 

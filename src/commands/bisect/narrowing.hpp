@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "commands/bisect/referee.hpp"
+#include "commands/bisect/retry_policy.hpp"
 
 namespace warpmend {
 
@@ -47,6 +47,6 @@ Subset complement(const Subset& subset, std::size_t count);
 /// Finds every cause among `count` things, all of which together fail. `probe_with` gives the configuration
 /// in which only a subset is as on the bad side. One culprit costs ceil(log2 count) + 2 questions.
 Culprits find_culprits(std::size_t count, const std::function<Probe(const Subset&)>& probe_with,
-                       Referee& referee);
+                       RetryPolicy& retries);
 
 }  // namespace warpmend

@@ -40,14 +40,14 @@ TestBench::TestBench(const WorkspaceFactory& workspaces, const BisectRequest& re
 
 TrialPlan TestBench::plan_for(const Mixture& mixture) const {
   TrialPlan plan{.commands = request_->commands,
-                 .steering = {.usual = mixture.usual.choice()},
+                 .overrides = {.usual = mixture.usual.choice()},
                  .commit = mixture.usual.commit,
                  .repository = request_->repository};
   // Headers change from commit to commit, so objects cannot be kept.
-  if (plan.commit.empty()) plan.steering.objects = scratch_ / "objects";
+  if (plan.commit.empty()) plan.overrides.objects = scratch_ / "objects";
   if (!mixture.other_files.empty()) {
-    plan.steering.other = mixture.other.choice();
-    plan.steering.other_files = mixture.other_files;
+    plan.overrides.other = mixture.other.choice();
+    plan.overrides.other_files = mixture.other_files;
   }
   auto wanted = project_->environment;
   if (mixture.usual.toolchain) select_toolchain(wanted, *mixture.usual.toolchain);

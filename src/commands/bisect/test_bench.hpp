@@ -7,7 +7,7 @@
 #include <string>
 
 #include "commands/bisect/bisect.hpp"
-#include "commands/bisect/referee.hpp"
+#include "commands/bisect/retry_policy.hpp"
 
 namespace warpmend {
 

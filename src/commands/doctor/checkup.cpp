@@ -26,11 +26,11 @@ void withdraw_predictions(Findings& findings) {
   }
 }
 
-Context context_of(const Patient& patient, const ToolchainProof& proof) {
-  const auto& active = *patient.machine.active;
+Context context_of(const DoctorContext& context, const ToolchainProof& proof) {
+  const auto& active = *context.machine.active;
   Context context{.cuda = active.toolkit.version,
-                  .driver = patient.limits.driver().version,
-                  .gpus = patient.gpus,
+                  .driver = context.limits.driver().version,
+                  .gpus = context.gpus,
                   .targets = proof.targets,
                   .failed = true};
   if (active.host) context.host = HostVersion{active.host->family, active.host->version};
@@ -48,16 +48,16 @@ Finding wrong_results(const ProofStep& run) {
 }
 
 /// The failure's own lines go to the finding that foresaw it. One that nothing foresaw leads the report.
-Result<> explain_failure(const Patient& patient, const ToolchainProof& proof, const DataFolders& data_folders,
+Result<> explain_failure(const DoctorContext& context, const ToolchainProof& proof, const DataFolders& data_folders,
                          Findings& findings) {
   const auto& step = *proof.failed_step();
   if (&step == &proof.run && contains(step.output, "the results are wrong")) {
     findings.insert(findings.begin(), wrong_results(step));
     return {};
   }
-  const auto diagnoser = Diagnoser::load(patient.catalog, data_folders);
+  const auto diagnoser = Diagnoser::load(context.catalog, data_folders);
   if (!diagnoser) return fail(diagnoser.error());
-  auto found = diagnoser->diagnose(step.output, context_of(patient, proof)).faults.at(0).finding;
+  auto found = diagnoser->diagnose(step.output, context_of(context, proof)).faults.at(0).finding;
   for (auto& evidence : found.evidence) evidence.line = 0;
   if (found.evidence.empty()) found.evidence.push_back({"the test program's step " + step.detail});
 
@@ -83,12 +83,12 @@ Result<> explain_failure(const Patient& patient, const ToolchainProof& proof, co
 }
 
 /// Tries the compiler that the first remedy names.
-void try_other_host(const Patient& patient, Finding& finding, Progress& progress) {
-  const auto* host = accepted_host(patient.machine);
+void try_other_host(const DoctorContext& context, Finding& finding, Progress& progress) {
+  const auto* host = accepted_host(context.machine);
   if (!host || (finding.rule != "host-compiler-refused" && finding.rule != "host-compiler-missing")) return;
-  auto environment = patient.machine.environment;
+  auto environment = context.machine.environment;
   environment.set("NVCC_APPEND_FLAGS", flags_with_host(environment, *host));
-  const auto proof = prove_toolchain(patient, environment, progress);
+  const auto proof = prove_toolchain(context, environment, progress);
   if (proof.compile.status == StepStatus::skipped) return;
   auto& remedy = finding.remedies.front();
   const bool builds = proof.link.status == StepStatus::passed;
@@ -112,27 +112,27 @@ Result<Checkup> check_up(const CheckupRequest& request, const Catalog& catalog,
   }
   if (!request.driver) checkup.target_driver = machine.own_driver();
 
-  const Patient patient{machine, checkup.target_gpus, DriverLimits(checkup.target_driver, catalog), catalog,
+  const DoctorContext context{machine, checkup.target_gpus, DriverLimits(checkup.target_driver, catalog), catalog,
                         *faults};
   auto& findings = checkup.findings;
-  for (const auto& more : {check_driver(machine), check_toolchain(patient), check_mixtures(machine),
-                           check_header_paths(machine), check_pytorch(patient)}) {
+  for (const auto& more : {check_driver(machine), check_toolchain(context), check_mixtures(machine),
+                           check_header_paths(machine), check_pytorch(context)}) {
     append(findings, more);
   }
-  if (!request.quick) append(findings, check_pytorch_kernels(patient));
+  if (!request.quick) append(findings, check_pytorch_kernels(context));
 
   if (request.quick || !machine.active) {
     checkup.proof = ToolchainProof::skipped(request.quick ? "--quick leaves it out" : "there is no toolkit");
   } else if (machine.active->hangs) {
     checkup.proof = ToolchainProof::skipped("nvcc hangs");
   } else {
-    checkup.proof = prove_toolchain(patient, environment, progress);
+    checkup.proof = prove_toolchain(context, environment, progress);
   }
   if (checkup.proof.link.status == StepStatus::passed) withdraw_predictions(findings);
   if (checkup.proof.failed_step()) {
-    if (auto explained = explain_failure(patient, checkup.proof, request.data_folders, findings); !explained)
+    if (auto explained = explain_failure(context, checkup.proof, request.data_folders, findings); !explained)
       return fail(explained.error());
-    try_other_host(patient, findings.front(), progress);
+    try_other_host(context, findings.front(), progress);
   }
   std::ranges::stable_sort(findings, {}, &Finding::severity);
   return checkup;

@@ -11,7 +11,7 @@
 namespace warpmend {
 
 /// What each of `doctor`'s checks is given.
-struct Patient {
+struct DoctorContext {
   const MachineSurvey& machine;
   /// What programs are to run on: this machine's, unless the user named others.
   Archs gpus;
@@ -23,12 +23,12 @@ struct Patient {
 /// Stubs, the kernel module, containers, CUDA_VISIBLE_DEVICES and the watchdog.
 std::vector<Finding> check_driver(const MachineSurvey& machine);
 /// The toolkit against the host compiler, glibc, the driver and the GPUs; and known bugs.
-std::vector<Finding> check_toolchain(const Patient& patient);
+std::vector<Finding> check_toolchain(const DoctorContext& context);
 /// Parts of different toolkits in one environment.
 std::vector<Finding> check_mixtures(const MachineSurvey& machine);
-std::vector<Finding> check_pytorch(const Patient& patient);
+std::vector<Finding> check_pytorch(const DoctorContext& context);
 /// Opens PyTorch's device code, which is too slow for `--quick`.
-std::vector<Finding> check_pytorch_kernels(const Patient& patient);
+std::vector<Finding> check_pytorch_kernels(const DoctorContext& context);
 std::vector<Finding> check_header_paths(const MachineSurvey& machine);
 
 /// The newest installed compiler that the active toolkit accepts, of GCC if possible; may be null.
@@ -38,7 +38,7 @@ std::string flags_with_host(const Environment& environment, const HostCompiler& 
 /// The nvc++ on PATH; may be null.
 const HostCompiler* nvhpc_in_use(const MachineSurvey& machine);
 /// Switches to the newest installed toolkit that `suits`, or else installs the newest release that does.
-Remedy other_toolkit(const Patient& patient, const std::function<bool(const CudaRelease&)>& suits,
+Remedy other_toolkit(const DoctorContext& context, const std::function<bool(const CudaRelease&)>& suits,
                      const std::string& which);
 /// Puts `toolkit` first on PATH and in CUDA_HOME.
 std::string select_command(const Toolkit& toolkit);

@@ -50,23 +50,23 @@ std::string select_command(const Toolkit& toolkit) {
                 shell_quote(toolkit.nvcc.parent_path().native()));
 }
 
-Remedy other_toolkit(const Patient& patient, const std::function<bool(const CudaRelease&)>& suits,
+Remedy other_toolkit(const DoctorContext& context, const std::function<bool(const CudaRelease&)>& suits,
                      const std::string& which) {
   const auto will_do = [&](const CudaRelease& release) {
-    return suits(release) && patient.limits.runs_runtime(release.version) &&
-           std::ranges::all_of(patient.gpus, [&](Arch gpu) { return release.supports(gpu); });
+    return suits(release) && context.limits.runs_runtime(release.version) &&
+           std::ranges::all_of(context.gpus, [&](Arch gpu) { return release.supports(gpu); });
   };
   const Toolkit* best = nullptr;
-  for (const auto& toolkit : patient.machine.toolchains.toolkits) {
-    const auto* release = patient.catalog.release(toolkit.version);
+  for (const auto& toolkit : context.machine.toolchains.toolkits) {
+    const auto* release = context.catalog.release(toolkit.version);
     if (release && will_do(*release) && (!best || toolkit.version > best->version)) best = &toolkit;
   }
   if (best)
     return {.summary = format("Use {}, which is installed:", best->title()),
             .command = select_command(*best)};
   Remedy remedy{.summary = format("Use {}.", which)};
-  for (const auto& release : patient.catalog.releases()) {
-    const bool outruns_driver = !remedy.command.empty() && !patient.limits.compiles_ptx(release.ptx);
+  for (const auto& release : context.catalog.releases()) {
+    const bool outruns_driver = !remedy.command.empty() && !context.limits.compiles_ptx(release.ptx);
     if (release.installable && will_do(release) && !outruns_driver) {
       remedy.command = "warpmend toolchain install cuda@" + release.version.text();
     }

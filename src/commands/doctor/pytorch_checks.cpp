@@ -11,7 +11,7 @@ Evidence pytorch_fact(const PyTorch& pytorch) {
 }
 
 /// PyTorch's extension builder refuses another major version, and only remarks on another minor one.
-Finding against_nvcc(const Patient& patient, const PyTorch& pytorch, const Toolkit& toolkit) {
+Finding against_nvcc(const DoctorContext& context, const PyTorch& pytorch, const Toolkit& toolkit) {
   const bool refuses = pytorch.cuda->major_part() != toolkit.version.major_part();
   Finding finding{
       .cause = Cause::mixed_toolkits,
@@ -24,22 +24,22 @@ Finding against_nvcc(const Patient& patient, const PyTorch& pytorch, const Toolk
       .evidence = {pytorch_fact(pytorch),
                    {format("nvcc {}: {}", toolkit.version.text(), toolkit.nvcc.string())}}};
   if (!refuses) return finding;
-  const auto* exact = patient.catalog.release(*pytorch.cuda);
+  const auto* exact = context.catalog.release(*pytorch.cuda);
   const auto suits = [&](const CudaRelease& release) {
     return exact && exact->installable ? &release == exact
                                        : release.version.major_part() == pytorch.cuda->major_part();
   };
   finding.remedies = {
-      other_toolkit(patient, suits, "CUDA " + pytorch.cuda->text()),
+      other_toolkit(context, suits, "CUDA " + pytorch.cuda->text()),
       {.summary = format("Install a PyTorch built for CUDA {}.", toolkit.version.major_part())}};
   return finding;
 }
 
 }  // namespace
 
-std::vector<Finding> check_pytorch(const Patient& patient) {
-  const auto& pytorch = patient.machine.pytorch;
-  if (!pytorch || (!pytorch->cuda && patient.gpus.empty())) return {};
+std::vector<Finding> check_pytorch(const DoctorContext& context) {
+  const auto& pytorch = context.machine.pytorch;
+  if (!pytorch || (!pytorch->cuda && context.gpus.empty())) return {};
   if (!pytorch->cuda) {
     return {{.cause = Cause::no_device,
              .severity = Severity::warning,
@@ -49,32 +49,32 @@ std::vector<Finding> check_pytorch(const Patient& patient) {
              .remedies = {{.summary = "Install a PyTorch built for CUDA."}}}};
   }
   std::vector<Finding> findings;
-  if (!patient.limits.runs_runtime(*pytorch->cuda)) {
-    const auto least = patient.limits.least_for_runtime(*pytorch->cuda);
+  if (!context.limits.runs_runtime(*pytorch->cuda)) {
+    const auto least = context.limits.least_for_runtime(*pytorch->cuda);
     findings.push_back({.cause = Cause::driver_too_old,
                         .rule = "driver-behind-pytorch",
                         .summary = format("PyTorch was built with CUDA {}, which cannot start on {}.",
-                                          pytorch->cuda->text(), patient.limits.driver().title()),
+                                          pytorch->cuda->text(), context.limits.driver().title()),
                         .evidence = {pytorch_fact(*pytorch)},
                         .remedies = {{.summary = format("Install a PyTorch built for an older CUDA, or {}.",
                                                         least ? "driver " + least->text() + " or newer"
                                                               : "a newer driver")}}});
   }
-  const auto& active = patient.machine.active;
+  const auto& active = context.machine.active;
   if (active && pytorch->cuda->release() != active->toolkit.version.release()) {
-    findings.push_back(against_nvcc(patient, *pytorch, active->toolkit));
+    findings.push_back(against_nvcc(context, *pytorch, active->toolkit));
   }
   return findings;
 }
 
-std::vector<Finding> check_pytorch_kernels(const Patient& patient) {
-  const auto& pytorch = patient.machine.pytorch;
-  if (!pytorch || !pytorch->cuda || patient.gpus.empty()) return {};
+std::vector<Finding> check_pytorch_kernels(const DoctorContext& context) {
+  const auto& pytorch = context.machine.pytorch;
+  if (!pytorch || !pytorch->cuda || context.gpus.empty()) return {};
   Progress silent;
   // The driver against the runtime is check_pytorch's to report.
   auto findings = inspect({pytorch->folder / "lib/libtorch_cuda.so"},
-                          {.gpus = patient.gpus, .driver = patient.limits.driver()}, patient.catalog,
-                          patient.machine.environment, silent)
+                          {.gpus = context.gpus, .driver = context.limits.driver()}, context.catalog,
+                          context.machine.environment, silent)
                       .findings;
   std::erase_if(findings, [](const Finding& finding) {
     return finding.severity == Severity::note || finding.rule == "runtime-too-new";

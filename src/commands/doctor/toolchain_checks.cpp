@@ -20,15 +20,15 @@ Evidence host_fact(const HostCompiler& host) {
   return {format("{} {}: {}", name_of(host.family), host.version.text(), host.cxx.string())};
 }
 
-Finding no_toolkit(const Patient& patient) {
+Finding no_toolkit(const DoctorContext& context) {
   Finding finding{
       .cause = Cause::toolkit_not_found,
       .rule = "no-toolkit",
       .summary = "No working nvcc was found, so CUDA code cannot be built here.",
       .evidence = {{"looked on PATH, in CUDA_HOME, /usr/local, /opt, conda environments and pip packages"}},
       .remedies = {other_toolkit(
-          patient, [](const auto&) { return true; }, "a toolkit from a module or package, or get one")}};
-  if (const auto broken = find_program("nvcc", patient.machine.environment)) {
+          context, [](const auto&) { return true; }, "a toolkit from a module or package, or get one")}};
+  if (const auto broken = find_program("nvcc", context.machine.environment)) {
     finding.evidence.push_back({format("{} --version fails or hangs", broken->string())});
   }
   return finding;
@@ -47,7 +47,7 @@ Remedy other_host(const MachineSurvey& machine) {
           .command = format("warpmend toolchain install gcc@{}", newest)};
 }
 
-Finding refused_host(const Patient& patient, const HostCompiler& host, const std::string& refusal) {
+Finding refused_host(const DoctorContext& context, const HostCompiler& host, const std::string& refusal) {
   const auto accepts = [&](const CudaRelease& release) {
     return host.version.major_part() <=
            (host.family == HostFamily::gcc ? release.max_gcc : release.max_clang.major_part());
@@ -55,16 +55,16 @@ Finding refused_host(const Patient& patient, const HostCompiler& host, const std
   Finding finding{.cause = Cause::host_compiler_unsupported,
                   .rule = "host-compiler-refused",
                   .summary = refusal + ", so it compiles nothing.",
-                  .evidence = {toolkit_fact(patient.machine.active->toolkit), host_fact(host)},
-                  .remedies = {other_host(patient.machine)}};
-  if (std::ranges::any_of(patient.catalog.releases(), accepts)) {
-    finding.remedies.push_back(other_toolkit(patient, accepts, "a toolkit that accepts " + host.title()));
+                  .evidence = {toolkit_fact(context.machine.active->toolkit), host_fact(host)},
+                  .remedies = {other_host(context.machine)}};
+  if (std::ranges::any_of(context.catalog.releases(), accepts)) {
+    finding.remedies.push_back(other_toolkit(context, accepts, "a toolkit that accepts " + host.title()));
   }
   return finding;
 }
 
-void check_host(const Patient& patient, Findings& findings) {
-  const auto& machine = patient.machine;
+void check_host(const DoctorContext& context, Findings& findings) {
+  const auto& machine = context.machine;
   const auto& active = *machine.active;
   if (active.hangs) {
     findings.push_back(
@@ -86,22 +86,22 @@ void check_host(const Patient& patient, Findings& findings) {
          .evidence = {toolkit_fact(active.toolkit)},
          .remedies = {other_host(machine)}});
   } else if (const auto refusal = why_refused(active.toolkit, *active.host)) {
-    findings.push_back(refused_host(patient, *active.host, *refusal));
+    findings.push_back(refused_host(context, *active.host, *refusal));
   }
   if (!findings.empty() && findings.back().severity == Severity::error) return;
   const auto named = compiler_named_by("CUDAHOSTCXX", machine.environment);
   const auto for_cmake = named ? describe_host_compiler(*named, machine.environment) : std::nullopt;
   if (const auto refusal = for_cmake ? why_refused(active.toolkit, *for_cmake) : std::nullopt) {
-    auto& finding = findings.emplace_back(refused_host(patient, *for_cmake, *refusal));
+    auto& finding = findings.emplace_back(refused_host(context, *for_cmake, *refusal));
     finding.rule = "cmake-host-compiler-refused";
     finding.summary = *refusal + ", which CUDAHOSTCXX makes CMake use.";
   }
 }
 
-void check_pairs(const Patient& patient, Findings& findings) {
-  const auto& active = *patient.machine.active;
-  const auto glibc = active.host_headers.glibc ? active.host_headers.glibc : patient.machine.system.glibc;
-  for (const auto& pair : patient.faults.pairs) {
+void check_pairs(const DoctorContext& context, Findings& findings) {
+  const auto& active = *context.machine.active;
+  const auto glibc = active.host_headers.glibc ? active.host_headers.glibc : context.machine.system.glibc;
+  for (const auto& pair : context.faults.pairs) {
     if (!is_bad_pair(pair, active.toolkit, active.host, glibc)) continue;
     Strings partners;
     if (!pair.gcc.is_everything()) partners.push_back("GCC " + active.host->version.text());
@@ -115,7 +115,7 @@ void check_pairs(const Patient& patient, Findings& findings) {
         .evidence = {toolkit_fact(active.toolkit), {"reported in " + pair.source}}};
     if (pair.good_cuda) {
       finding.remedies.push_back(other_toolkit(
-          patient, [&](const auto& release) { return release.version >= *pair.good_cuda; },
+          context, [&](const auto& release) { return release.version >= *pair.good_cuda; },
           format("CUDA {} or newer", pair.good_cuda->text())));
     }
     if (!pair.otherwise.empty()) finding.remedies.push_back({.summary = pair.otherwise});
@@ -123,10 +123,10 @@ void check_pairs(const Patient& patient, Findings& findings) {
   }
 }
 
-void check_against_driver(const Patient& patient, Findings& findings) {
-  const auto& toolkit = patient.machine.active->toolkit;
-  const auto& limits = patient.limits;
-  const auto* release = patient.catalog.release(toolkit.version);
+void check_against_driver(const DoctorContext& context, Findings& findings) {
+  const auto& toolkit = context.machine.active->toolkit;
+  const auto& limits = context.limits;
+  const auto* release = context.catalog.release(toolkit.version);
   const auto& says = limits.driver().cuda;
   const bool starts = limits.runs_runtime(toolkit.version);
   const bool compiles_ptx =
@@ -146,12 +146,12 @@ void check_against_driver(const Patient& patient, Findings& findings) {
                   .evidence = {toolkit_fact(toolkit)}};
   if (reach.size() != 0)
     finding.evidence.push_back({format("{} supports CUDA {}", limits.driver().title(), reach.text())});
-  if (starts && !patient.gpus.empty()) {
+  if (starts && !context.gpus.empty()) {
     finding.remedies.push_back(
-        {.summary = "Always name the GPU when building:", .command = "-arch=" + patient.gpus.front().sm()});
+        {.summary = "Always name the GPU when building:", .command = "-arch=" + context.gpus.front().sm()});
   }
   finding.remedies.push_back(other_toolkit(
-      patient, [&](const auto& other) { return limits.compiles_ptx(other.ptx); },
+      context, [&](const auto& other) { return limits.compiles_ptx(other.ptx); },
       reach.size() == 0 ? "an older toolkit" : format("CUDA {} or older", reach.text())));
   finding.remedies.push_back({.summary = least && (release || !starts)
                                              ? format("Install driver {} or newer.", least->text())
@@ -159,15 +159,15 @@ void check_against_driver(const Patient& patient, Findings& findings) {
   findings.push_back(std::move(finding));
 }
 
-void check_against_gpus(const Patient& patient, Findings& findings) {
-  const auto& toolkit = patient.machine.active->toolkit;
-  for (const auto gpu : patient.gpus) {
+void check_against_gpus(const DoctorContext& context, Findings& findings) {
+  const auto& toolkit = context.machine.active->toolkit;
+  for (const auto gpu : context.gpus) {
     if (toolkit.archs.empty() || toolkit.supports(gpu)) continue;
     // Code for an earlier member of the generation runs natively.
     const bool has_kin =
         std::ranges::any_of(toolkit.archs, [&](Arch arch) { return DeviceCode{arch}.runs_on(gpu); });
     const bool removed = gpu < toolkit.archs.front();
-    const auto* edge = removed ? patient.catalog.last_supporting(gpu) : patient.catalog.first_supporting(gpu);
+    const auto* edge = removed ? context.catalog.last_supporting(gpu) : context.catalog.first_supporting(gpu);
     const auto which = edge ? format("CUDA {} or {}", edge->version.text(), removed ? "older" : "newer")
                             : "a toolkit that knows it";
     findings.push_back(
@@ -184,20 +184,20 @@ void check_against_gpus(const Patient& patient, Findings& findings) {
          .evidence = {toolkit_fact(toolkit),
                       {format("it compiles for {} to {}", toolkit.archs.front().sm(),
                               toolkit.archs.back().sm())}},
-         .remedies = {other_toolkit(patient, [](const auto&) { return true; }, which)}});
+         .remedies = {other_toolkit(context, [](const auto&) { return true; }, which)}});
   }
 }
 
-void check_bugs(const Patient& patient, std::string_view compiler, const Version& version,
+void check_bugs(const DoctorContext& context, std::string_view compiler, const Version& version,
                 Findings& findings) {
   const auto title = format("{} {}", compiler, version.text());
   Finding rare{.cause = Cause::compiler_bug,
                .severity = Severity::note,
                .confidence = Confidence::medium,
                .rule = "known-bugs"};
-  for (const auto& bug : patient.faults.bugs) {
+  for (const auto& bug : context.faults.bugs) {
     if (bug.compiler != compiler || !bug.versions.holds(version)) continue;
-    if (std::ranges::none_of(patient.gpus, [&](Arch gpu) { return has(bug.warn_on, gpu); })) {
+    if (std::ranges::none_of(context.gpus, [&](Arch gpu) { return has(bug.warn_on, gpu); })) {
       rare.evidence.push_back({format("{}. {} ({})", bug.effect, bug.remedy, bug.source)});
       continue;
     }
@@ -218,14 +218,14 @@ void check_bugs(const Patient& patient, std::string_view compiler, const Version
 
 }  // namespace
 
-std::vector<Finding> check_toolchain(const Patient& patient) {
+std::vector<Finding> check_toolchain(const DoctorContext& context) {
   Findings findings;
-  const auto& machine = patient.machine;
+  const auto& machine = context.machine;
   if (const auto& active = machine.active) {
-    check_host(patient, findings);
-    check_pairs(patient, findings);
-    check_against_driver(patient, findings);
-    check_against_gpus(patient, findings);
+    check_host(context, findings);
+    check_pairs(context, findings);
+    check_against_driver(context, findings);
+    check_against_gpus(context, findings);
     if (!active->is_on_path) {
       findings.push_back(
           {.cause = Cause::toolkit_not_found,
@@ -236,13 +236,13 @@ std::vector<Finding> check_toolchain(const Patient& patient) {
            .evidence = {toolkit_fact(active->toolkit)},
            .remedies = {{.summary = "Select it:", .command = select_command(active->toolkit)}}});
     }
-    check_bugs(patient, "nvcc", active->toolkit.version, findings);
+    check_bugs(context, "nvcc", active->toolkit.version, findings);
     if (active->host && active->host->family != HostFamily::nvhpc)
-      check_bugs(patient, id_of(active->host->family), active->host->version, findings);
+      check_bugs(context, id_of(active->host->family), active->host->version, findings);
   } else {
-    findings.push_back(no_toolkit(patient));
+    findings.push_back(no_toolkit(context));
   }
-  if (const auto* nvhpc = nvhpc_in_use(machine)) check_bugs(patient, "nvhpc", nvhpc->version, findings);
+  if (const auto* nvhpc = nvhpc_in_use(machine)) check_bugs(context, "nvhpc", nvhpc->version, findings);
   return findings;
 }
 

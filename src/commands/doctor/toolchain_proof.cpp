@@ -16,16 +16,16 @@ std::span<const EmbeddedFile> toolchain_proof_source();
 namespace {
 
 /// For each GPU that the toolkit knows, machine code. The others get what nvcc gives by default.
-Archs targets_for(const Patient& patient) {
-  const auto& toolkit = patient.machine.active->toolkit;
-  const bool knows_all = std::ranges::all_of(patient.gpus, [&](Arch gpu) { return toolkit.supports(gpu); });
-  return knows_all ? patient.gpus : Archs{};
+Archs targets_for(const DoctorContext& context) {
+  const auto& toolkit = context.machine.active->toolkit;
+  const bool knows_all = std::ranges::all_of(context.gpus, [&](Arch gpu) { return toolkit.supports(gpu); });
+  return knows_all ? context.gpus : Archs{};
 }
 
-std::string why_not_run(const Patient& patient) {
-  const auto& gpus = patient.machine.driver.gpus;
+std::string why_not_run(const DoctorContext& context) {
+  const auto& gpus = context.machine.driver.gpus;
   if (gpus.empty()) return "there is no GPU here";
-  return has(patient.gpus, gpus.front().arch) ? "" : "it was built for another GPU than this machine's";
+  return has(context.gpus, gpus.front().arch) ? "" : "it was built for another GPU than this machine's";
 }
 
 }  // namespace
@@ -51,7 +51,7 @@ const ProofStep* ToolchainProof::failed_step() const {
   return nullptr;
 }
 
-ToolchainProof prove_toolchain(const Patient& patient, const Environment& environment, Progress& progress) {
+ToolchainProof prove_toolchain(const DoctorContext& context, const Environment& environment, Progress& progress) {
   const auto scratch = Scratch::create(environment);
   if (!scratch) return ToolchainProof::skipped(scratch.error().message);
   if (const auto written = write_file(scratch->path() / "proof.cu", toolchain_proof_source().front().content);
@@ -75,8 +75,8 @@ ToolchainProof prove_toolchain(const Patient& patient, const Environment& enviro
   };
 
   auto proof = ToolchainProof::skipped("an earlier step failed");
-  proof.targets = targets_for(patient);
-  const auto& toolkit = patient.machine.active->toolkit;
+  proof.targets = targets_for(context);
+  const auto& toolkit = context.machine.active->toolkit;
   const auto nvcc = [&](const Strings& rest) {
     Strings arguments{toolkit.nvcc};
     for (const auto target : proof.targets)
@@ -89,7 +89,7 @@ ToolchainProof prove_toolchain(const Patient& patient, const Environment& enviro
   if (proof.failed_step()) return proof;
   proof.link = attempt("Linking", nvcc({"proof.o", "-o", "proof"}));
   if (proof.failed_step()) return proof;
-  const auto obstacle = why_not_run(patient);
+  const auto obstacle = why_not_run(context);
   command.time_limit = Seconds(60);
   proof.run =
       obstacle.empty() ? attempt("Running", {scratch->path() / "proof"}) : ProofStep{.detail = obstacle};

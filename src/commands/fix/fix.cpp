@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "commands/fix/conclusions.hpp"
-#include "commands/fix/search/lab.hpp"
+#include "commands/fix/search/real_trials.hpp"
 #include "os/interrupt.hpp"
 #include "toolchain/data_folders.hpp"
 #include "toolchain/driver.hpp"
@@ -53,12 +53,12 @@ FixReport unfinished_build(const Finished& finished) {
 
 /// A fault of the user's folder, such as a full disk, is gone in a sandbox, and the first guess would get the
 /// credit.
-bool builds_unchanged(const SearchResult& result, Lab& lab, Progress& progress) {
+bool builds_unchanged(const SearchResult& result, RealTrials& trials, Progress& progress) {
   if (!result.proof || result.path.empty()) return false;
   const auto cause = result.path.front().first->first().finding.cause;
   if (cause != Cause::not_gpu_related && cause != Cause::log_incomplete) return false;
   progress.step("Checking that the fix is needed in a fresh checkout");
-  return lab.prove({}, {}).kind == TrialOutcome::Kind::passed;
+  return trials.prove({}, {}).kind == TrialOutcome::Kind::passed;
 }
 
 FixReport fault_of_the_folder(const FailurePtr& failure, const Recipe& typed) {
@@ -137,7 +137,7 @@ void complete_port(FixReport& report, const Failure& last, const Project& projec
   report.port = std::move(items);
 }
 
-void add_advice(FixReport& report, const Recipe& recipe, const Lab& lab, const CapturedBuild& first,
+void add_advice(FixReport& report, const Recipe& recipe, const RealTrials& trials, const CapturedBuild& first,
                 const Project& project, const RunTarget& target) {
   const bool compiled_before =
       first.finished.succeeded() ||
@@ -146,14 +146,14 @@ void add_advice(FixReport& report, const Recipe& recipe, const Lab& lab, const C
           [](const auto& call) { return call.status == 0 && !call.is_query() && call.line.is_nvcc(); }) ||
       std::ranges::any_of(project.inventory.files, [](const Path& file) { return file.extension() == ".o"; });
   auto added = split(recipe.command_after_edits());
-  std::erase_if(added, [unchanged = split(lab.unchanged_recipe().command())](const auto& word) {
+  std::erase_if(added, [unchanged = split(trials.unchanged_recipe().command())](const auto& word) {
     return has(unchanged, word);
   });
   // A build system notices an edited source by itself.
   const bool only_sources_change =
       added.empty() &&
       std::ranges::none_of(recipe.edits(), [](const auto& edit) { return is_build_file_name(edit.first); });
-  auto stale = only_sources_change ? "" : lab.adapter().stale_state_advice(join(added, " "), compiled_before);
+  auto stale = only_sources_change ? "" : trials.adapter().stale_state_advice(join(added, " "), compiled_before);
   if (!stale.empty()) report.notes.push_back(std::move(stale));
   note_proof(report);
   if (target.gpus.empty() && report.proof->cuda_compiles > 0)
@@ -161,21 +161,21 @@ void add_advice(FixReport& report, const Recipe& recipe, const Lab& lab, const C
         "No GPU was found here. Name yours with --gpu, to be sure that the result runs on it.");
 }
 
-FixReport without_trials(TrialOutcome outcome, const Error& why, const Lab& lab) {
+FixReport without_trials(TrialOutcome outcome, const Error& why, const RealTrials& trials) {
   if (outcome.kind != TrialOutcome::Kind::failed)
     return passing_build(
         {.detail = "the test could not run: " + why.message, .proof = std::move(outcome.proof)},
-        lab.unchanged_recipe());
+        trials.unchanged_recipe());
   auto report =
-      conclude({.path = {{outcome.failure, std::nullopt}}, .was_hindered = true}, lab.unchanged_recipe());
+      conclude({.path = {{outcome.failure, std::nullopt}}, .was_hindered = true}, trials.unchanged_recipe());
   report.notes.push_back("Nothing was tried: " + why.message + ".");
   return report;
 }
 
-FixReport mend(const FailurePtr& failure, const FixRequest& request, Lab& lab, const CapturedBuild& first,
+FixReport mend(const FailurePtr& failure, const FixRequest& request, RealTrials& trials, const CapturedBuild& first,
                const MachineView& machine, Seconds time_left, Progress& progress) {
-  const auto& project = lab.workspaces().project();
-  auto result = search_for_fix(failure, lab,
+  const auto& project = trials.workspaces().project();
+  auto result = search_for_fix(failure, trials,
                                {.jobs = request.jobs,
                                 .budget = time_left,
                                 .first_build = first.finished.took,
@@ -183,13 +183,13 @@ FixReport mend(const FailurePtr& failure, const FixRequest& request, Lab& lab, c
                                 .builds_may_overlap = project.sources().size() <= most_sources_for_overlap,
                                 .thorough = request.thorough},
                                progress);
-  if (builds_unchanged(result, lab, progress)) return fault_of_the_folder(failure, lab.unchanged_recipe());
-  const auto recipe = lab.recipe_for(result.plan).value_or(lab.unchanged_recipe());
+  if (builds_unchanged(result, trials, progress)) return fault_of_the_folder(failure, trials.unchanged_recipe());
+  const auto recipe = trials.recipe_for(result.plan).value_or(trials.unchanged_recipe());
   auto report = conclude(result, recipe);
   if (!report.port.empty()) complete_port(report, *result.path.back().first, project, machine);
-  note_absent_products(report, result, lab.workspaces().checkout(), project.folder);
+  note_absent_products(report, result, trials.workspaces().checkout(), project.folder);
   if (report.outcome != FixOutcome::fixed) return report;
-  add_advice(report, recipe, lab, first, project, machine.target());
+  add_advice(report, recipe, trials, first, project, machine.target());
   if (request.apply && !recipe.edits().empty() && !interrupted()) {
     const auto applied = apply_edits(recipe.edits());
     report.patch_applied = applied.has_value();
@@ -232,19 +232,19 @@ Result<FixReport> fix_build(const FixRequest& request, const Environment& enviro
   progress.step("Reading what happened");
   project.learn_from(typed, first->calls);
   MachineView machine(catalog, *libraries, *diagnoser, environment, run_target(request, environment));
-  Lab lab(*diagnoser, machine, project, typed, *first, {request.test, request.budget, request.silence_limit},
+  RealTrials trials(*diagnoser, machine, project, typed, *first, {request.test, request.budget, request.silence_limit},
           progress);
-  auto outcome = lab.judge_first();
+  auto outcome = trials.judge_first();
   const bool has_failed = outcome.kind == TrialOutcome::Kind::failed;
-  if (!has_failed && request.test.empty()) return passing_build(outcome, lab.unchanged_recipe());
-  if (const auto chosen = lab.choose_sandbox(request.sandbox); !chosen)
-    return without_trials(outcome, chosen.error(), lab);
+  if (!has_failed && request.test.empty()) return passing_build(outcome, trials.unchanged_recipe());
+  if (const auto chosen = trials.choose_sandbox(request.sandbox); !chosen)
+    return without_trials(outcome, chosen.error(), trials);
 
-  if (!has_failed) lab.test_first(outcome);
-  auto report = has_failed ? mend(outcome.failure, request, lab, *first, machine,
+  if (!has_failed) trials.test_first(outcome);
+  auto report = has_failed ? mend(outcome.failure, request, trials, *first, machine,
                                   request.budget - clock.elapsed(), progress)
-                           : passing_build(outcome, lab.unchanged_recipe());
-  report.sandbox = lab.workspaces().kind();
+                           : passing_build(outcome, trials.unchanged_recipe());
+  report.sandbox = trials.workspaces().kind();
   if (first->finished.succeeded() && masked_failures(*first, project)) {
     report.notes.push_back(
         format("The command exits with status 0, although {}.", masked_failures(*first, project).in_words()));

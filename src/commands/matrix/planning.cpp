@@ -29,7 +29,7 @@ Axis arch_axis(const ProjectSettings& settings, const Catalog& catalog) {
     const auto arch = written && written->suffix != 0 ? *written : catalog.gpu_arch(text);
     if (!arch) settings.complain("archs", arch.error().message);
     axis.push_back({{"arch", arch.value_or(Arch()).sm()}, [arch](TrialPlan& plan) {
-                      plan.steering.usual.arch = plan.variables["WARPMEND_ARCH"] = arch->sm();
+                      plan.overrides.usual.arch = plan.variables["WARPMEND_ARCH"] = arch->sm();
                       plan.variables["CUDAARCHS"] = arch->digits();
                     }});
   }
@@ -41,7 +41,7 @@ Axis flag_axis(const ProjectSettings& settings) {
     if (!trim(text).empty() && !trim(text).starts_with('-'))
       settings.complain("flags", format("\"{}\" does not start with a flag", text));
     return AxisPoint{{"flags", text}, [flags = split_arguments(text)](TrialPlan& plan) {
-                       append(plan.steering.usual.flags, flags);
+                       append(plan.overrides.usual.flags, flags);
                      }};
   });
 }
@@ -131,7 +131,7 @@ class Planner {
   }
 
   void add_cell(MatrixCell cell, const TrialPlan& plan) {
-    const auto arch = Arch::parse(plan.steering.usual.arch);
+    const auto arch = Arch::parse(plan.overrides.usual.arch);
     if (arch && !force_ && !cell.not_run && cell.compilers && cell.compilers->toolkit &&
         !cell.compilers->toolkit->supports(*arch))
       cell.not_run = {CellSkip::known_bad,

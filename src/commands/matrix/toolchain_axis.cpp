@@ -62,7 +62,7 @@ CellToolchain ToolchainFinder::find(const std::optional<ToolchainSpec>& spec, co
     const auto chosen = choose_toolchain(*spec, *installed_, *catalog_, loaded_);
     if (!chosen) return {.name = found.name, .not_run = {CellSkip::not_installed, chosen.error().message}};
     found.compilers = std::make_shared<const ChosenToolchain>(*chosen);
-    found.plan.steering.usual = CompilerChoice::of(*chosen);
+    found.plan.overrides.usual = CompilerChoice::of(*chosen);
     select_toolchain(wanted, *chosen);
     if (const auto reason = why_it_fails(*chosen); reason && force) {
       wanted.append("NVCC_APPEND_FLAGS", "-allow-unsupported-compiler");

@@ -82,12 +82,12 @@ Result<Workaround> Workaround::read(const std::string& text, const Path& folder,
 }
 
 void Workaround::put_in(TrialPlan& plan) const {
-  append(plan.steering.usual.flags, flags);
+  append(plan.overrides.usual.flags, flags);
   if (patch && !patch->reversed) plan.patches.push_back(*patch);
 }
 
 void Workaround::take_out(TrialPlan& plan) const {
-  append(plan.steering.usual.dropped_flags, flags);
+  append(plan.overrides.usual.dropped_flags, flags);
   if (patch && patch->reversed) plan.patches.push_back(*patch);
 }
 

@@ -5,6 +5,6 @@
 namespace warpmend {
 
 /// Saves the copies as .npy files in `folder`.
-Result<Paths> dump_buffers(const Witness& witness, CulpritCopies copies, const Path& folder);
+Result<Paths> dump_buffers(const FindingContext& context, CulpritCopies copies, const Path& folder);
 
 }  // namespace warpmend

@@ -24,8 +24,8 @@ Evidence returned(const DriverError& error) {
 }
 
 /// Each launch has a scan behind it, so the first whose scan never ran is the one that faulted.
-TraceFinding fatal_error(const Witness& witness, Finding finding, const Finished& program) {
-  const auto& process = witness.process;
+TraceFinding fatal_error(const FindingContext& context, Finding finding, const Finished& program) {
+  const auto& process = context.process;
   if (finding.cause == Cause::not_gpu_related) finding.cause = Cause::illegal_memory_access;
   if (process.unfinished.empty()) {
     finding.summary =
@@ -33,13 +33,13 @@ TraceFinding fatal_error(const Witness& witness, Finding finding, const Finished
     return {std::move(finding)};
   }
   const auto& step = process.unfinished.front();
-  finding.summary = format("The GPU stopped in {}. {}{}", witness.launch_in_words(step), finding.summary,
+  finding.summary = format("The GPU stopped in {}. {}{}", context.launch_in_words(step), finding.summary,
                            outcome_in_words(program));
   std::set streams{step.stream};
   for (const auto& other : process.unfinished) {
     if (!streams.insert(other.stream).second) continue;
     finding.confidence = Confidence::medium;
-    finding.evidence.push_back({witness.launch_in_words(other) + " had not ended either, on another stream"});
+    finding.evidence.push_back({context.launch_in_words(other) + " had not ended either, on another stream"});
   }
   if (process.watched_launches != process.launches) {
     finding.confidence = Confidence::medium;
@@ -51,14 +51,14 @@ TraceFinding fatal_error(const Witness& witness, Finding finding, const Finished
             ? "--kernel-name " + shell_quote("kne=" + process.kernel(step.kernel).symbol) + " "
             : "";
     finding.remedies = {{"Find the thread, the address and, if it was built with -lineinfo, the line:",
-                         format("compute-sanitizer {}{}", filter, witness.command)}};
+                         format("compute-sanitizer {}{}", filter, context.command)}};
   }
-  return witness.about(step, std::move(finding));
+  return context.about(step, std::move(finding));
 }
 
-TraceFinding refused_call(const Witness& witness, const DriverError& error, Finding finding,
+TraceFinding refused_call(const FindingContext& context, const DriverError& error, Finding finding,
                           const Finished& program) {
-  TraceFinding found{.stack = call_stack(witness.process, error.site, error.symbol, witness.environment)};
+  TraceFinding found{.stack = call_stack(context.process, error.site, error.symbol, context.environment)};
   const bool of_kernel = !error.symbol.empty();
   const auto what = of_kernel ? format("A launch of {} failed, so it never ran.",
                                        shortened(demangled_name(error.symbol), 160))
@@ -69,7 +69,7 @@ TraceFinding refused_call(const Witness& witness, const DriverError& error, Find
     found.launch = error.launches;
   }
   // Libraries probe, and pools free their cache and try again.
-  const bool may_be_handled = !of_kernel && !is_launch(error) && witness.process.launches != 0 &&
+  const bool may_be_handled = !of_kernel && !is_launch(error) && context.process.launches != 0 &&
                               !error.function.starts_with("cuMemcpy");
   if (program.succeeded() && (may_be_handled || error.status == out_of_memory))
     finding.severity = Severity::warning;
@@ -79,20 +79,20 @@ TraceFinding refused_call(const Witness& witness, const DriverError& error, Find
   return found;
 }
 
-TraceFinding slow_kernel(const Witness& witness, const SlowLaunch& slow) {
-  return witness.about(
+TraceFinding slow_kernel(const FindingContext& context, const SlowLaunch& slow) {
+  return context.about(
       slow.step,
       {.cause = Cause::launch_timeout,
        .severity = Severity::warning,
        .rule = "kernel-outlasts-watchdog",
        .summary = format("One kernel, {}, ran for {:.1f} s. On a GPU that drives a display, the watchdog "
                          "ends a kernel after as little as 2 s.",
-                         witness.launch_in_words(slow.step), slow.took.count()),
+                         context.launch_in_words(slow.step), slow.took.count()),
        .evidence = {{format("nothing else ended on the GPU for {:.1f} s", slow.took.count())}},
        .remedies = {{"Split its work into shorter launches, or run it on a GPU without a display."}}});
 }
 
-TraceFinding unwritten_copy(const Witness& witness, const UnwrittenCopy& copy) {
+TraceFinding unwritten_copy(const FindingContext& context, const UnwrittenCopy& copy) {
   return {.finding = {.cause = Cause::uninitialised_value,
                       .confidence = Confidence::medium,
                       .rule = "copy-of-unwritten-memory",
@@ -101,7 +101,7 @@ TraceFinding unwritten_copy(const Witness& witness, const UnwrittenCopy& copy) {
                                         copy.bytes, copy.whole_bytes, copy.first_byte),
                       .evidence = {{"they still held the poison"}},
                       .remedies = {{"Check that the launch that fills this buffer covers all of it."}}},
-          .stack = call_stack(witness.process, copy.site, "", witness.environment)};
+          .stack = call_stack(context.process, copy.site, "", context.environment)};
 }
 
 }  // namespace
@@ -124,43 +124,43 @@ Finding explained(const DriverError& error, const Diagnoser& diagnoser) {
   return finding;
 }
 
-TraceFindings process_faults(const Witness& witness, const Diagnoser& diagnoser, const Finished& program) {
+TraceFindings process_faults(const FindingContext& context, const Diagnoser& diagnoser, const Finished& program) {
   TraceFindings findings;
-  for (const auto& error : witness.process.errors) {
+  for (const auto& error : context.process.errors) {
     auto finding = explained(error, diagnoser);
     for (auto& remedy : finding.remedies)
-      remedy.command = replace_all(remedy.command, "PROGRAM", witness.command);
+      remedy.command = replace_all(remedy.command, "PROGRAM", context.command);
     if (wire::ends_context(error.status)) {
-      findings.push_back(fatal_error(witness, std::move(finding), program));
+      findings.push_back(fatal_error(context, std::move(finding), program));
       break;
     }
-    auto found = refused_call(witness, error, std::move(finding), program);
+    auto found = refused_call(context, error, std::move(finding), program);
     const auto says_the_same = [&](const TraceFinding& earlier) {
       return earlier.finding.rule == found.finding.rule &&
              (earlier.finding.kernel == found.finding.kernel || found.finding.kernel.empty());
     };
     if (std::ranges::none_of(findings, says_the_same)) findings.push_back(std::move(found));
   }
-  for (const auto& copy : witness.process.unwritten) findings.push_back(unwritten_copy(witness, copy));
-  for (const auto& [kernel, slow] : witness.process.slow) findings.push_back(slow_kernel(witness, slow));
+  for (const auto& copy : context.process.unwritten) findings.push_back(unwritten_copy(context, copy));
+  for (const auto& [kernel, slow] : context.process.slow) findings.push_back(slow_kernel(context, slow));
   return findings;
 }
 
-std::optional<TraceFinding> hung_kernel(const Witness& witness, const Finished& program) {
-  const auto& process = witness.process;
+std::optional<TraceFinding> hung_kernel(const FindingContext& context, const Finished& program) {
+  const auto& process = context.process;
   const bool faulted = std::ranges::any_of(process.errors, wire::ends_context, &DriverError::status);
   if (process.unfinished.empty() || faulted) return std::nullopt;
   const auto& step = process.unfinished.front();
   const bool hung =
       program.ending == Ending::timed_out && process.waited_at_end > std::min(program.took / 4, Seconds(2));
-  return witness.about(
+  return context.about(
       step,
       {.cause = Cause::launch_timeout,
        .severity = hung ? Severity::error : Severity::note,
        .confidence = process.watched_launches == process.launches ? Confidence::high : Confidence::medium,
        .rule = hung ? "kernel-did-not-end" : "kernel-was-running",
        .summary = format("The program {}, and {} had been running for {}.", program.describe(),
-                         witness.launch_in_words(step), duration_in_words(process.waited_at_end.count())),
+                         context.launch_in_words(step), duration_in_words(process.waited_at_end.count())),
        .evidence = {{"the last CUDA call was " + process.last_call}},
        .remedies = {{"If it should be quick, look for a loop whose condition never changes, or a barrier or "
                      "flag that some threads never reach."}}});

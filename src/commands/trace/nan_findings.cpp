@@ -34,12 +34,12 @@ unreachable();
 
 class NanExplainer {
  public:
-  NanExplainer(const Witness& witness, CulpritCopies copies, bool poisoned)
-      : witness_(witness),
-        history_(witness.process.history),
+  NanExplainer(const FindingContext& context, CulpritCopies copies, bool poisoned)
+      : context_(context),
+        history_(context.process.history),
         nan_(*history_.first_nan()),
-        kernel_(witness.process.kernel(nan_.step.kernel)),
-        place_(witness.element_of(nan_)),
+        kernel_(context.process.kernel(nan_.step.kernel)),
+        place_(context.element_of(nan_)),
         poisoned_(poisoned) {
     for (std::size_t i = 0; i < buffers_of(nan_.step).size(); ++i) {
       const bool has_nan = i == nan_.buffer_index();
@@ -59,7 +59,7 @@ class NanExplainer {
     }
     findings_.push_back(from_kernel());
     for (const auto& input : inputs_) blame_poison(input);
-    const auto lint = lint_kernels_behind(witness_.process, nan_.step.kernel);
+    const auto lint = lint_kernels_behind(context_.process, nan_.step.kernel);
     for (const auto& finding : lint.feeding) findings_.push_back({finding});
     for (const auto& input : inputs_) blame_earlier_nan(input);
     blame_infinity();
@@ -79,9 +79,9 @@ class NanExplainer {
     if (copies == nullptr || index >= buffers_of(copies->step).size()) return;
     const auto& buffer = nan_.step.buffers.at(index);
     const auto data =
-        witness_.typed(*copies, index, index == nan_.buffer_index() ? place_.type : Type::unknown);
+        context_.typed(*copies, index, index == nan_.buffer_index() ? place_.type : Type::unknown);
     if (!is_floating(data.layout.type) || data.count() == 0) return;
-    const auto start = witness_.element_at(nan_.step, buffer, buffer.begin, data.layout.type);
+    const auto start = context_.element_at(nan_.step, buffer, buffer.begin, data.layout.type);
     LaunchBuffer shown{kernel_.place_in_words(buffer.slot),
                        start.argument,
                        start.type,
@@ -110,7 +110,7 @@ class NanExplainer {
   }
 
   ElementPlace element_of(const Input& input, std::size_t number) const {
-    return witness_.element_at(nan_.step, *input.buffer,
+    return context_.element_at(nan_.step, *input.buffer,
                                input.buffer->begin + (number * bytes_of(input.shown.type)), input.shown.type);
   }
 
@@ -125,8 +125,8 @@ class NanExplainer {
   }
 
   TraceFinding from_host(const wire::Buffer& buffer, ElementPlace place) const {
-    const auto site = witness_.process.sites.find(buffer.copy_site);
-    const bool copied = site != witness_.process.sites.end();
+    const auto site = context_.process.sites.find(buffer.copy_site);
+    const bool copied = site != context_.process.sites.end();
     const auto how = copied ? format("came in a copy from the host ({})", site->second.function)
                             : "was put there by the host";
     TraceFinding found{
@@ -134,29 +134,29 @@ class NanExplainer {
          .rule = "nan-from-host",
          .summary = format(
              "The first NaN {}; no kernel made it. It is in {}, of {}, the first to be given that memory.",
-             how, place.words, witness_.launch_in_words(nan_.step)),
+             how, place.words, context_.launch_in_words(nan_.step)),
          .evidence = {type_evidence(place)},
          .remedies = {{"Look at the host code or the file that fills this buffer."}}}};
     if (place.argument) {
       const auto choice = shell_quote(format("{}:{}=int", kernel_.symbol, *place.argument));
       found.finding.remedies.push_back({"If it stands for a missing value, pass over that buffer:",
-                                        format("warpmend trace --type {} -- {}", choice, witness_.command)});
+                                        format("warpmend trace --type {} -- {}", choice, context_.command)});
     }
     place.argument.reset();
     found.element = std::move(place);
-    found.stack = call_stack(witness_.process, buffer.copy_site, "", witness_.environment);
+    found.stack = call_stack(context_.process, buffer.copy_site, "", context_.environment);
     return found;
   }
 
   TraceFinding from_kernel() const {
     const auto& step = nan_.step;
-    auto found = witness_.about(
+    auto found = context_.about(
         step,
         {.cause = Cause::non_finite_result,
          .confidence = place_.type_source == TypeSource::contents ? Confidence::medium : Confidence::high,
          .rule = "first-nan",
          .summary =
-             format("The first NaN was written by {}, to {}.", witness_.launch_in_words(step), place_.words),
+             format("The first NaN was written by {}, to {}.", context_.launch_in_words(step), place_.words),
          .evidence = {type_evidence(place_),
                       {format("grid {}x{}x{}, block {}x{}x{}", step.grid[0], step.grid[1], step.grid[2],
                               step.block[0], step.block[1], step.block[2])}}});
@@ -184,7 +184,7 @@ class NanExplainer {
     if (!holds_nan(input)) return;
     const auto* writer = history_.last_writer(nan_.step, *input.buffer);
     const auto origin = writer ? format("It was last written by {}, where its type could not be told.",
-                                        witness_.launch_in_words(*writer))
+                                        context_.launch_in_words(*writer))
                                : "No watched launch wrote it, so it is left over in the memory or came from "
                                  "a launch that was not watched.";
     findings_.push_back(
@@ -205,11 +205,11 @@ class NanExplainer {
       if (found && (!origin || found->step.launch < origin->step.launch)) origin = found;
     }
     if (!origin) return;
-    const auto place = witness_.element_of(*origin);
+    const auto place = context_.element_of(*origin);
     const auto words =
-        format("{} wrote an infinity to {}", witness_.launch_in_words(origin->step), place.words);
+        format("{} wrote an infinity to {}", context_.launch_in_words(origin->step), place.words);
     findings_.front().finding.evidence.push_back({"before that, " + words});
-    findings_.push_back(witness_.about(
+    findings_.push_back(context_.about(
         origin->step, {.cause = Cause::non_finite_result,
                        .severity = Severity::warning,
                        .confidence = Confidence::medium,
@@ -249,10 +249,10 @@ class NanExplainer {
         {"Look in that kernel for 0/0, inf - inf, 0 * inf, or a root or logarithm of a negative number."});
     if (!poisoned_)
       remedies.push_back({"Find out whether it reads memory that nothing wrote:",
-                          "warpmend trace --poison -- " + witness_.command});
+                          "warpmend trace --poison -- " + context_.command});
   }
 
-  const Witness& witness_;
+  const FindingContext& context_;
   const StepHistory& history_;
   const Sighted& nan_;
   const KernelPlan& kernel_;
@@ -270,8 +270,8 @@ bool overwrote_input(const ProcessRecord& process) {
   return nan.kind != wire::from_host && nan.buffer().slot.reads;
 }
 
-TraceFindings explain_nan(const Witness& witness, CulpritCopies copies, bool poisoned) {
-  return NanExplainer(witness, copies, poisoned).explain();
+TraceFindings explain_nan(const FindingContext& context, CulpritCopies copies, bool poisoned) {
+  return NanExplainer(context, copies, poisoned).explain();
 }
 
 }  // namespace warpmend

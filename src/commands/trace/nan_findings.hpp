@@ -1,6 +1,6 @@
 #pragma once
 
-#include "commands/trace/witness.hpp"
+#include "commands/trace/finding_context.hpp"
 
 namespace warpmend {
 
@@ -15,6 +15,6 @@ struct CulpritCopies {
 bool overwrote_input(const ProcessRecord& process);
 
 /// The process's first NaN, then what may explain it.
-TraceFindings explain_nan(const Witness& witness, CulpritCopies copies, bool poisoned);
+TraceFindings explain_nan(const FindingContext& context, CulpritCopies copies, bool poisoned);
 
 }  // namespace warpmend

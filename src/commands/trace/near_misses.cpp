@@ -4,14 +4,14 @@
 
 namespace warpmend {
 
-TraceFindings near_misses(const Witness& witness) {
+TraceFindings near_misses(const FindingContext& context) {
   TraceFindings findings;
-  const auto& history = witness.process.history;
+  const auto& history = context.process.history;
   const auto add = [&](const Sighted& sighted, Finding finding) {
-    const auto place = witness.element_of(sighted);
+    const auto place = context.element_of(sighted);
     finding.cause = Cause::non_finite_result;
-    finding.evidence = {{format("{}: {}", witness.launch_in_words(sighted.step), place.words)}};
-    findings.push_back(witness.about(sighted.step, std::move(finding)));
+    finding.evidence = {{format("{}: {}", context.launch_in_words(sighted.step), place.words)}};
+    findings.push_back(context.about(sighted.step, std::move(finding)));
     findings.back().element = place;
   };
   if (const auto& doubt = history.first_doubt()) {
@@ -21,7 +21,7 @@ TraceFindings near_misses(const Witness& witness) {
          .rule = "nan-or-integer",
          .summary =
              "A launch wrote bits that are a NaN if the buffer holds fp32, and nothing shows what it holds.",
-         .remedies = {{"If it does, say so:", "warpmend trace --type fp32 -- " + witness.command}}});
+         .remedies = {{"If it does, say so:", "warpmend trace --type fp32 -- " + context.command}}});
   }
   if (const auto& infinity = history.first_infinity()) {
     add(*infinity,

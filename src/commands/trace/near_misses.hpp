@@ -1,10 +1,10 @@
 #pragma once
 
-#include "commands/trace/witness.hpp"
+#include "commands/trace/finding_context.hpp"
 
 namespace warpmend {
 
 /// Where there is no NaN: bits that may be one, and the first infinity.
-TraceFindings near_misses(const Witness& witness);
+TraceFindings near_misses(const FindingContext& context);
 
 }  // namespace warpmend

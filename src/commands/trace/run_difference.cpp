@@ -40,14 +40,14 @@ struct Located {
   BufferDifference difference;
 };
 
-std::optional<Located> worst_difference(const Witness& witness, const std::vector<BufferCopies>& copies) {
+std::optional<Located> worst_difference(const FindingContext& context, const std::vector<BufferCopies>& copies) {
   std::optional<Located> worst;
   for (const auto& one : copies) {
     const auto& reference =
         *std::ranges::find(copies, one.step.part, [](const BufferCopies& each) { return each.step.part; });
     for (std::size_t i = 0; &one != &reference && i < buffers_of(reference.step).size(); ++i) {
       const auto& buffer = reference.step.buffers.at(i);
-      auto data = witness.typed(reference, i);
+      auto data = context.typed(reference, i);
       if (!buffer.slot.writes) continue;
       auto found = difference_between(data, one.bytes(i));
       // The estimate of its length may have been too short.
@@ -60,12 +60,12 @@ std::optional<Located> worst_difference(const Witness& witness, const std::vecto
   return worst;
 }
 
-void describe_size(TraceFinding& found, const Witness& witness, const wire::Step& step,
+void describe_size(TraceFinding& found, const FindingContext& context, const wire::Step& step,
                    const Located& worst) {
   const auto& difference = worst.difference;
   auto& finding = found.finding;
   found.element =
-      witness.element_at(step, *worst.buffer, worst.buffer->begin + difference.offset, worst.type);
+      context.element_at(step, *worst.buffer, worst.buffer->begin + difference.offset, worst.type);
   finding.evidence = {
       {format("{}: {} in one run, {} in another", found.element->words, difference.one, difference.other)},
       {format("{} of {} {}", difference.differing, counted(difference.numbers, "number"),
@@ -143,13 +143,13 @@ std::optional<BufferDifference> difference_between(const TypedBytes& one, std::s
   return found;
 }
 
-TraceFinding divergence_finding(const Witness& witness, Divergence divergence,
+TraceFinding divergence_finding(const FindingContext& context, Divergence divergence,
                                 const std::vector<BufferCopies>& copies) {
-  const auto digest = witness.process.digests.find(divergence.launch);
-  const auto known = digest == witness.process.digests.end() ? LaunchDigest{} : digest->second;
+  const auto digest = context.process.digests.find(divergence.launch);
+  const auto known = digest == context.process.digests.end() ? LaunchDigest{} : digest->second;
   const wire::Step step{.launch = divergence.launch, .kernel = known.kernel, .site = known.site};
-  const auto launch = witness.launch_in_words(step);
-  auto found = witness.about(
+  const auto launch = context.launch_in_words(step);
+  auto found = context.about(
       step, {.cause = Cause::nondeterminism, .evidence = {{"digests of its buffers, in two runs"}}});
   auto& finding = found.finding;
   if (divergence.kind != Divergence::Kind::output) {
@@ -162,7 +162,7 @@ TraceFinding divergence_finding(const Witness& witness, Divergence divergence,
         " No kernel gave different results for equal inputs.";
     finding.remedies = {
         {"Fix the host's random seeds and the order of its threads. To rule out memory that nothing wrote:",
-         "warpmend trace --poison -- " + witness.command}};
+         "warpmend trace --poison -- " + context.command}};
     return found;
   }
   finding.rule = "output-differs";
@@ -171,9 +171,9 @@ TraceFinding divergence_finding(const Witness& witness, Divergence divergence,
   finding.remedies = {
       {"Look for threads that write the same element without atomics, and for a missing barrier. For shared "
        "memory:",
-       "compute-sanitizer --tool racecheck " + witness.command}};
-  if (const auto worst = worst_difference(witness, copies)) {
-    describe_size(found, witness, step, *worst);
+       "compute-sanitizer --tool racecheck " + context.command}};
+  if (const auto worst = worst_difference(context, copies)) {
+    describe_size(found, context, step, *worst);
   } else {
     finding.confidence = Confidence::medium;
     finding.summary +=

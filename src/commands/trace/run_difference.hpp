@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "commands/trace/witness.hpp"
+#include "commands/trace/finding_context.hpp"
 
 namespace warpmend {
 
@@ -42,8 +42,8 @@ struct BufferDifference {
 /// Nothing when they are equal. What is not floating is read as 32-bit integers.
 std::optional<BufferDifference> difference_between(const TypedBytes& one, std::string_view other);
 
-/// `copies` are those of that launch in several runs, of which the witness saw the first.
-TraceFinding divergence_finding(const Witness& witness, Divergence divergence,
+/// `copies` are those of that launch in several runs, of which the context saw the first.
+TraceFinding divergence_finding(const FindingContext& context, Divergence divergence,
                                 const std::vector<BufferCopies>& copies);
 
 }  // namespace warpmend

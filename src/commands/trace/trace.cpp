@@ -66,7 +66,7 @@ class Investigation {
   }
 
  private:
-  Witness witness(const ProcessRecord& process) const {
+  FindingContext context(const ProcessRecord& process) const {
     return {process, environment_, shell_join(request_.command)};
   }
 
@@ -133,7 +133,7 @@ class Investigation {
                            ? rerun_to(index, nan.step)
                            : nullptr;
     if (twin) copies.before = twin->copies_of(nan.step, true);
-    auto findings = explain_nan(witness(process), copies, request_.poison);
+    auto findings = explain_nan(context(process), copies, request_.poison);
     if (auto frames = python_frames(twin ? session_.python_stack(*twin, nan.step.launch) : "");
         !frames.empty())
       findings.front().stack = std::move(frames);
@@ -143,7 +143,7 @@ class Investigation {
           "That kernel has no PTX for this GPU, so it could not be checked for values that were never set.");
     }
     if (request_.dump_folder.empty()) return;
-    auto files = dump_buffers(witness(process), copies, request_.dump_folder);
+    auto files = dump_buffers(context(process), copies, request_.dump_folder);
     report_.dumped = files.value_or(Paths());
     if (!files) report_.notes.push_back(format("The buffers were not saved: {}.", files.error().message));
   }
@@ -159,15 +159,15 @@ class Investigation {
     }
     if (!request_.dump_folder.empty())
       report_.notes.emplace_back("There was no NaN, so no buffers were saved.");
-    for (const auto& process : processes) add(near_misses(witness(process)), process);
+    for (const auto& process : processes) add(near_misses(context(process)), process);
   }
 
   void add_faults() {
     bool explained = false;
     for (const auto& process : first_.processes) {
-      auto faults = process_faults(witness(process), diagnoser_, first_.finished);
+      auto faults = process_faults(context(process), diagnoser_, first_.finished);
       if (auto hung =
-              first_.finished.ran_to_end() ? std::nullopt : hung_kernel(witness(process), first_.finished))
+              first_.finished.ran_to_end() ? std::nullopt : hung_kernel(context(process), first_.finished))
         faults.push_back(std::move(*hung));
       explained = explained || std::ranges::any_of(faults, &TraceFinding::is_error);
       // A kernel that never ran is why later ones read garbage.
@@ -209,7 +209,7 @@ class Investigation {
       return;
     }
     const auto& process = first_.processes[found.process];
-    TraceFindings findings{divergence_finding(witness(process), *found.divergence, found.copies)};
+    TraceFindings findings{divergence_finding(context(process), *found.divergence, found.copies)};
     if (findings.front().finding.severity == Severity::error && !process.history.first_nan()) {
       for (auto& finding :
            lint_kernels_behind(process, process.digests.at(found.divergence->launch).kernel).feeding)

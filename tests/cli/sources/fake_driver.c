@@ -1,4 +1,4 @@
-// A stand-in for libcuda, for the states of a driver that a test cannot bring about in a real one.
+// A fake libcuda, for the states of a driver that a test cannot bring about in a real one.
 // Built with CUDA_VERSION, INIT_STATUS, CAPABILITY, GPUS and WATCHDOG defined.
 // An INIT_STATUS of -1 crashes, and one of -2 hangs.
 #include <signal.h>

@@ -4,6 +4,6 @@
 
 void warpmend::fuzz_one(std::string_view input) {
   if (const auto plan = unpack_plan(input)) require(unpack_plan(pack(*plan)).has_value());
-  if (const auto steering = unpack_steering(input)) require(unpack_steering(pack(*steering)) == *steering);
+  if (const auto overrides = unpack_override(input)) require(unpack_override(pack(*overrides)) == *overrides);
   require(stage_in_log(input).size() <= 10);
 }

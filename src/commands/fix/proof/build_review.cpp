@@ -61,7 +61,7 @@ FailurePtr BuildReview::skipped_cuda(const CapturedBuild& build) const {
       .summary =
           "The build ends without an error, but only because it found no nvcc and left the CUDA code out.",
       .evidence = {{std::string((*line)[0])}}};
-  return examiner_.failure_of({finding, {.program = "nvcc"}}, std::nullopt, {});
+  return reader_.failure_of({finding, {.program = "nvcc"}}, std::nullopt, {});
 }
 
 std::string BuildReview::deleted_work(const CapturedBuild& build, const Plan& plan,
@@ -123,13 +123,13 @@ TrialOutcome BuildReview::judge(const CapturedBuild& build, const Plan& plan,
   if (const auto lack = outcome.failure ? std::nullopt
                                         : check_gpu_coverage(compiles, files, workspace, !plan.empty(),
                                                              machine_, outcome.proof)) {
-    outcome.failure = examiner_.failure_of(lack->fault, lack->call, lack->code);
+    outcome.failure = reader_.failure_of(lack->fault, lack->call, lack->code);
   }
   const bool moves_libraries = last_step_with<UseToolkit>(plan) || last_step_with<UseLibrary>(plan);
   if (auto stuck = outcome.failure
                        ? std::nullopt
                        : check_start(build, workspace, moves_libraries, project_, machine_, outcome.proof))
-    outcome.failure = examiner_.failure_of(stuck->fault, stuck->link, {}, stuck->run_path);
+    outcome.failure = reader_.failure_of(stuck->fault, stuck->link, {}, stuck->run_path);
   outcome.kind = outcome.failure ? TrialOutcome::Kind::failed : TrialOutcome::Kind::passed;
   return outcome;
 }

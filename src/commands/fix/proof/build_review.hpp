@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "capture/captured_build.hpp"
-#include "commands/fix/search/examiner.hpp"
+#include "commands/fix/search/failure_reader.hpp"
 #include "commands/fix/search/trials.hpp"
 
 namespace warpmend {
@@ -14,9 +14,9 @@ namespace warpmend {
 class BuildReview {
  public:
   /// `first_calls` are those of the user's own build.
-  BuildReview(const MachineView& machine, const Examiner& examiner, const Project& project,
+  BuildReview(const MachineView& machine, const FailureReader& reader, const Project& project,
               const std::vector<CompileCall>& first_calls)
-      : machine_(machine), examiner_(examiner), project_(project), first_calls_(first_calls) {}
+      : machine_(machine), reader_(reader), project_(project), first_calls_(first_calls) {}
 
   /// For the user's own build, `plan` is empty and `workspace` is null.
   TrialOutcome judge(const CapturedBuild& build, const Plan& plan, const Workspace* workspace) const;
@@ -27,7 +27,7 @@ class BuildReview {
   Paths built_files(const CapturedBuild& build, const Workspace* workspace, bool compiled_cuda) const;
 
   const MachineView& machine_;
-  const Examiner& examiner_;
+  const FailureReader& reader_;
   const Project& project_;
   const std::vector<CompileCall>& first_calls_;
 };

@@ -79,7 +79,7 @@ class Search {
 
  private:
   bool must_stop() const { return interrupted() || clock_.elapsed() > settings_.budget; }
-  Pace foreground() const {
+  TrialControl foreground() const {
     return {.cancelled = [this] { return must_stop(); }};
   }
 
@@ -103,8 +103,8 @@ class Search {
                old.candidate.wanted.has_value() == candidate.wanted.has_value();
       };
       if (std::ranges::any_of(branches, same)) continue;
-      auto probe = std::make_shared<Task>([this, failure, changes = candidate.changes](const Pace& pace) {
-        return trials_.probe(*failure, changes, pace);
+      auto probe = std::make_shared<Task>([this, failure, changes = candidate.changes](const TrialControl& control) {
+        return trials_.probe(*failure, changes, control);
       });
       branches.push_back({std::move(candidate), std::move(probe)});
     }
@@ -306,10 +306,10 @@ class Search {
   }
 
   TaskPtr alternative_task(const Plan& plan, std::size_t step, const TaskPtr& probe_task) {
-    return std::make_shared<Task>([=, this](const Pace& pace) {
-      const auto& probe = probe_task->outcome(pace);
+    return std::make_shared<Task>([=, this](const TrialControl& control) {
+      const auto& probe = probe_task->outcome(control);
       if (refutes(probe, *plan[step].failure, plan[step].candidate)) return probe;
-      return settings_.builds_may_overlap || settings_.thorough ? trials_.prove(plan, pace) : TrialOutcome();
+      return settings_.builds_may_overlap || settings_.thorough ? trials_.prove(plan, control) : TrialOutcome();
     });
   }
 
@@ -318,16 +318,16 @@ class Search {
     const auto deadline = settings_.thorough
                               ? settings_.budget
                               : std::min(share, clock_.elapsed() + longest_wait_for_alternatives);
-    const Pace pace{.cancelled = [&] { return must_stop() || clock_.elapsed() > deadline; }};
+    const TrialControl control{.cancelled = [&] { return must_stop() || clock_.elapsed() > deadline; }};
     progress_.step("Trying the alternatives");
-    for (const auto& each : alternatives) each.build->start(pace);
+    for (const auto& each : alternatives) each.build->start(control);
     for (auto& [attempt, probe, task] : alternatives) {
-      const auto& outcome = task->outcome(pace);
+      const auto& outcome = task->outcome(control);
       attempt.detail = shortfall(outcome);
       if (outcome.kind == Kind::passed) attempt.proof = outcome.proof;
       if (outcome.kind != Kind::unknown)
         attempt.status = outcome.kind == Kind::passed ? Verdict::verified : Verdict::refuted;
-      if (outcome.kind == Kind::unknown && probe->outcome(pace).kind == Kind::passed)
+      if (outcome.kind == Kind::unknown && probe->outcome(control).kind == Kind::passed)
         attempt.detail = "the failing compile passes";
       if (attempt.status == Verdict::refuted) attempt.command.clear();
       result_.attempts.push_back(attempt);

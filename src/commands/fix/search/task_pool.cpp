@@ -2,9 +2,9 @@
 
 namespace warpmend {
 
-void Task::start(const Pace& pace) {
+void Task::start(const TrialControl& control) {
   if (started_.exchange(true)) return;
-  const Pace own{pace.in_background, [&] { return cancelled_ || (pace.cancelled && pace.cancelled()); }};
+  const TrialControl own{control.in_background, [&] { return cancelled_ || (control.cancelled && control.cancelled()); }};
   try {
     promise_.set_value(own.cancelled() ? TrialOutcome() : work_(own));
   } catch (...) {
@@ -12,10 +12,10 @@ void Task::start(const Pace& pace) {
   }
 }
 
-const TrialOutcome& Task::outcome(const Pace& pace) {
-  start(pace);
+const TrialOutcome& Task::outcome(const TrialControl& control) {
+  start(control);
   while (outcome_.wait_for(std::chrono::milliseconds(20)) != std::future_status::ready) {
-    if (pace.cancelled && pace.cancelled()) cancel();
+    if (control.cancelled && control.cancelled()) cancel();
   }
   return outcome_.get();
 }

@@ -18,14 +18,14 @@ namespace warpmend {
 /// first.
 class Task {
  public:
-  using Work = std::function<TrialOutcome(const Pace&)>;
+  using Work = std::function<TrialOutcome(const TrialControl&)>;
 
   explicit Task(Work work) : work_(std::move(work)), outcome_(promise_.get_future()) {}
 
   /// Runs it here unless another thread has begun.
-  void start(const Pace& pace);
-  /// Runs it or waits for it. Gives up waiting, and cancels it, when `pace` is cancelled.
-  const TrialOutcome& outcome(const Pace& pace);
+  void start(const TrialControl& control);
+  /// Runs it or waits for it. Gives up waiting, and cancels it, when `control` is cancelled.
+  const TrialOutcome& outcome(const TrialControl& control);
   void cancel() { cancelled_ = true; }
 
  private:

@@ -52,7 +52,7 @@ struct TrialOutcome {
   std::optional<std::size_t> ineffective_step;
 };
 
-struct Pace {
+struct TrialControl {
   /// It yields the processor to whatever the user is waiting for.
   bool in_background = false;
   std::function<bool()> cancelled;
@@ -66,12 +66,12 @@ class Trials {
   virtual std::vector<FixCandidate> propose(const Failure& failure, const Plan& so_far) = 0;
   /// Replays the failed compiles with the changes made.
   virtual TrialOutcome probe(const Failure& failure, const std::vector<Change>& changes,
-                             const Pace& pace) = 0;
+                             const TrialControl& control) = 0;
   /// The line that carries the plan out. Moves each step on to the first route that applies; nothing when a
   /// step has none left.
   virtual std::optional<std::string> command_for(Plan& plan) = 0;
   /// Runs that line on a fresh checkout, in a sandbox.
-  virtual TrialOutcome prove(const Plan& plan, const Pace& pace) = 0;
+  virtual TrialOutcome prove(const Plan& plan, const TrialControl& control) = 0;
   virtual Result<> install(const Wanted& wanted) = 0;
 };
 

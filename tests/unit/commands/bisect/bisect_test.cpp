@@ -14,7 +14,7 @@ namespace {
 using Behaviour = std::function<Reply(const Subset&)>;
 
 struct Simulation {
-  Referee referee{1, 0.95};
+  RetryPolicy retries{1, 0.95};
   std::size_t runs = 0;
 
   /// As `bisect` goes about it: both ends, then the search, again if the fault proves intermittent.
@@ -27,12 +27,12 @@ struct Simulation {
                    }};
     };
     Culprits found;
-    for (int believed = 0; believed != referee.passes_needed();) {
-      believed = referee.passes_needed();
-      referee.forget_reliance();
-      referee.ask(probe_with({}));
-      if (referee.insist(probe_with(complement({}, count)), 20) == Reply::fails)
-        found = find_culprits(count, probe_with, referee);
+    for (int believed = 0; believed != retries.passes_needed();) {
+      believed = retries.passes_needed();
+      retries.forget_reliance();
+      retries.ask(probe_with({}));
+      if (retries.insist(probe_with(complement({}, count)), 20) == Reply::fails)
+        found = find_culprits(count, probe_with, retries);
     }
     return found;
   }
@@ -83,7 +83,7 @@ TEST(Narrowing, BlamesRightlyWhenTheFaultShowsInThirtyPercent) {
       return has(bad, culprit) && random() % 10 < 3 ? Reply::fails : Reply::passes;
     });
     right += found.all() == Subset{culprit} ? 1 : 0;
-    EXPECT_TRUE(!simulation.referee.intermittent() || simulation.referee.confidence() >= 0.95);
+    EXPECT_TRUE(!simulation.retries.intermittent() || simulation.retries.confidence() >= 0.95);
   }
   EXPECT_GE(right, 190);
 }

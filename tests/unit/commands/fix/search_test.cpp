@@ -38,7 +38,7 @@ class ScriptedTrials final : public Trials {
   }
 
   TrialOutcome probe(const Failure& failure, const std::vector<Change>& changes,
-                     const Pace& /*pace*/) override {
+                     const TrialControl& /*control*/) override {
     const auto mends_it = [&](const Change& change) {
       return has(cure_named(std::get<SetSwitch>(change).name).mends, failure.first().clues.names.front());
     };
@@ -53,7 +53,7 @@ class ScriptedTrials final : public Trials {
         " ");
   }
 
-  TrialOutcome prove(const Plan& plan, const Pace& /*pace*/) override {
+  TrialOutcome prove(const Plan& plan, const TrialControl& /*control*/) override {
     ++builds;
     Strings mended;
     for (const auto& step : plan) {

@@ -10,11 +10,11 @@ namespace {
 
 std::string steered(const std::string& program, const std::string& words, const CompilerChoice& choice) {
   return join(
-      steered_arguments({.program = program, .line = CompilerLine(split(words), program == "nvcc")}, choice),
+      overridden_arguments({.program = program, .line = CompilerLine(split(words), program == "nvcc")}, choice),
       " ");
 }
 
-TEST(Steering, GivesEachCompilerTheFlagsThatItUnderstands) {
+TEST(CompilerOverride, GivesEachCompilerTheFlagsThatItUnderstands) {
   const CompilerChoice choice{
       .flags =
           split("-O2 -Xptxas -O0 --use_fast_math -fmad=false -march=native -Xcompiler -fPIC,-g -std=c++17")};
@@ -25,13 +25,13 @@ TEST(Steering, GivesEachCompilerTheFlagsThatItUnderstands) {
   EXPECT_EQ(steered("gcc", "conftest.c", choice), "gcc conftest.c");
 }
 
-TEST(Steering, DropsAFlagHoweverItIsSpelled) {
+TEST(CompilerOverride, DropsAFlagHoweverItIsSpelled) {
   const CompilerChoice choice{.dropped_flags = split("-Xptxas -O0 -fno-inline")};
   EXPECT_EQ(steered("nvcc", "--ptxas-options=-v,-O0 -Xcompiler -fno-inline -O0 a.cu", choice),
             "nvcc -Xptxas -v -O0 a.cu");
 }
 
-TEST(Steering, ReplacesCompilersArchitecturesAndToolkitFolders) {
+TEST(CompilerOverride, ReplacesCompilersArchitecturesAndToolkitFolders) {
   const TempTree old;
   old.add("cuda_runtime.h", "");
   const CompilerChoice choice{

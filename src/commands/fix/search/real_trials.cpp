@@ -1,4 +1,4 @@
-#include "commands/fix/search/lab.hpp"
+#include "commands/fix/search/real_trials.hpp"
 
 #include <algorithm>
 #include <set>
@@ -58,13 +58,13 @@ void reject(TrialOutcome& outcome, std::string why) {
 
 }  // namespace
 
-Lab::Lab(const Diagnoser& diagnoser, MachineView& machine, const Project& project, Recipe typed,
-         const CapturedBuild& first, LabSettings settings, Progress& progress)
+RealTrials::RealTrials(const Diagnoser& diagnoser, MachineView& machine, const Project& project, Recipe typed,
+         const CapturedBuild& first, TrialSettings settings, Progress& progress)
     : machine_(machine),
       project_(project),
       adapter_(Adapter::for_project(project)),
-      examiner_(diagnoser, machine, project, *adapter_),
-      review_(machine, examiner_, project, first.calls),
+      reader_(diagnoser, machine, project, *adapter_),
+      review_(machine, reader_, project, first.calls),
       first_(first),
       base_(std::move(typed)),
       uses_compiler_cache_(std::ranges::any_of(first.calls, &CompileCall::through_cache)),
@@ -73,7 +73,7 @@ Lab::Lab(const Diagnoser& diagnoser, MachineView& machine, const Project& projec
   adapter_->add_configure_step(base_);
 }
 
-bool Lab::make_change(Recipe& recipe, const Change& change, std::size_t& route) const {
+bool RealTrials::make_change(Recipe& recipe, const Change& change, std::size_t& route) const {
   const auto routes = adapter_->routes(change);
   for (const auto before = recipe.command(); route < routes.size(); ++route) {
     auto changed = recipe;
@@ -84,7 +84,7 @@ bool Lab::make_change(Recipe& recipe, const Change& change, std::size_t& route) 
   return false;
 }
 
-std::optional<Recipe> Lab::recipe_for(Plan& plan) const {
+std::optional<Recipe> RealTrials::recipe_for(Plan& plan) const {
   auto recipe = base_;
   for (auto& step : plan) {
     const auto& changes = step.candidate.changes;
@@ -101,12 +101,12 @@ std::optional<Recipe> Lab::recipe_for(Plan& plan) const {
   return recipe;
 }
 
-std::optional<std::string> Lab::command_for(Plan& plan) {
+std::optional<std::string> RealTrials::command_for(Plan& plan) {
   const auto recipe = recipe_for(plan);
   return recipe ? std::optional(recipe->command()) : std::nullopt;
 }
 
-std::vector<FixCandidate> Lab::propose(const Failure& failure, const Plan& so_far) {
+std::vector<FixCandidate> RealTrials::propose(const Failure& failure, const Plan& so_far) {
   auto plan = so_far;
   const auto recipe = recipe_for(plan).value_or(base_);
   auto candidates = warpmend::propose({failure, machine_, project_, *adapter_, recipe});
@@ -123,20 +123,20 @@ std::vector<FixCandidate> Lab::propose(const Failure& failure, const Plan& so_fa
   return candidates;
 }
 
-Command Lab::paced(Command command, const Pace& pace) const {
+Command RealTrials::with_limits(Command command, const TrialControl& control) const {
   command.time_limit = settings_.time_limit;
   command.silence_limit = settings_.silence_limit;
-  command.low_priority = pace.in_background;
-  if (!pace.in_background)
+  command.low_priority = control.in_background;
+  if (!control.in_background)
     command.on_output = [this](std::string_view bytes) { progress_.child_output(bytes); };
-  command.should_stop = [this, pace] {
+  command.should_stop = [this, control] {
     progress_.tick();
-    return pace.cancelled && pace.cancelled();
+    return control.cancelled && control.cancelled();
   };
   return command;
 }
 
-TrialOutcome Lab::probe(const Failure& failure, const std::vector<Change>& changes, const Pace& pace) {
+TrialOutcome RealTrials::probe(const Failure& failure, const std::vector<Change>& changes, const TrialControl& control) {
   if (failure.calls.empty()) return {};
   const auto workspace = workspace_of(failure);
   const auto scratch =
@@ -154,9 +154,9 @@ TrialOutcome Lab::probe(const Failure& failure, const std::vector<Change>& chang
       continue;
     }
     ++replays;
-    auto command = paced(
+    auto command = with_limits(
         replay_command(*call, stage_to_replay(failed, changes), failing_source(failed.call), scratch->path()),
-        pace);
+        control);
     command.on_output = nullptr;
     const auto finished = (*workspace)->run(command);
     if (!finished || !finished->ran_to_end()) return {};
@@ -165,13 +165,13 @@ TrialOutcome Lab::probe(const Failure& failure, const std::vector<Change>& chang
     call->status = finished->status + (finished->ending == Ending::signalled ? 128 : 0);
     call->messages = finished->output;
     still_failing.push_back(std::move(*call));
-    if (examiner_.failure_of(still_failing, failure.workspace)->still_has(failure.first())) break;
+    if (reader_.failure_of(still_failing, failure.workspace)->still_has(failure.first())) break;
   }
   if (still_failing.empty()) return {.kind = Kind::passed};
-  return {.kind = Kind::failed, .failure = examiner_.failure_of(still_failing, failure.workspace)};
+  return {.kind = Kind::failed, .failure = reader_.failure_of(still_failing, failure.workspace)};
 }
 
-Result<> Lab::choose_sandbox(std::optional<SandboxKind> kind) {
+Result<> RealTrials::choose_sandbox(std::optional<SandboxKind> kind) {
   return SandboxChoice::find({kind, project_.inventory.roots}, project_.environment, progress_)
       .map([&](const std::shared_ptr<SandboxChoice>& choice) {
         std::set<std::string> words;
@@ -182,7 +182,7 @@ Result<> Lab::choose_sandbox(std::optional<SandboxKind> kind) {
       });
 }
 
-Result<std::shared_ptr<const Workspace>> Lab::workspace_of(const Failure& failure) {
+Result<std::shared_ptr<const Workspace>> RealTrials::workspace_of(const Failure& failure) {
   if (failure.workspace) return failure.workspace;
   const std::scoped_lock lock(own_folder_mutex_);
   if (own_folder_) return own_folder_;
@@ -190,10 +190,10 @@ Result<std::shared_ptr<const Workspace>> Lab::workspace_of(const Failure& failur
       [&](Workspace made) { return own_folder_ = std::make_shared<const Workspace>(std::move(made)); });
 }
 
-void Lab::run_test(TrialOutcome& outcome, const Workspace& workspace, const Pace& pace) {
+void RealTrials::run_test(TrialOutcome& outcome, const Workspace& workspace, const TrialControl& control) {
   if (outcome.kind != Kind::passed || settings_.test.empty()) return;
   const std::scoped_lock lock(test_mutex_);
-  const auto finished = workspace.run(paced(workspace.command(settings_.test), pace));
+  const auto finished = workspace.run(with_limits(workspace.command(settings_.test), control));
   if (const auto obstacle = finished ? workspace.obstacle_to_test(*finished) : finished.error().message;
       !obstacle.empty()) {
     outcome.kind = Kind::unknown;
@@ -208,15 +208,15 @@ void Lab::run_test(TrialOutcome& outcome, const Workspace& workspace, const Pace
   outcome.proof.tested = outcome.kind == Kind::passed;
 }
 
-FailurePtr Lab::failure_in(const CapturedBuild& build,
+FailurePtr RealTrials::failure_in(const CapturedBuild& build,
                            const std::shared_ptr<const Workspace>& workspace) const {
-  if (!build.finished.succeeded()) return examiner_.failure_of(build, workspace);
+  if (!build.finished.succeeded()) return reader_.failure_of(build, workspace);
   const auto masked = masked_failures(build, project_);
-  if (!masked.compiles.empty()) return examiner_.failure_of(masked.compiles, workspace);
-  return masked ? examiner_.failure_of(build, workspace) : nullptr;
+  if (!masked.compiles.empty()) return reader_.failure_of(masked.compiles, workspace);
+  return masked ? reader_.failure_of(build, workspace) : nullptr;
 }
 
-std::size_t Lab::overriding_step(const Plan& plan) const {
+std::size_t RealTrials::overriding_step(const Plan& plan) const {
   const auto line_after = [&](std::size_t steps) {
     Plan start(plan.begin(), plan.begin() + static_cast<long>(steps));
     return recipe_for(start).value_or(base_).line().text();
@@ -227,8 +227,8 @@ std::size_t Lab::overriding_step(const Plan& plan) const {
   return plan.size() - 1;
 }
 
-void Lab::check_compiles(TrialOutcome& outcome, const CapturedBuild& build, const Plan& plan,
-                         const Pace& pace) {
+void RealTrials::check_compiles(TrialOutcome& outcome, const CapturedBuild& build, const Plan& plan,
+                         const TrialControl& control) {
   if (outcome.kind != Kind::passed || plan.empty()) return;
   auto before = real_calls(first_, project_);
   const auto after = real_calls(build, project_);
@@ -239,7 +239,7 @@ void Lab::check_compiles(TrialOutcome& outcome, const CapturedBuild& build, cons
       recipe_for(settled)->line().text() != base_.line().text()) {
     const auto dry = workspaces_->fresh().and_then([&](const Workspace& workspace) {
       const auto orders = orders_to_skip(mapped(after, &CompileCall::output));
-      return workspace.run_captured(paced(workspace.command(base_.command()), {true, pace.cancelled}),
+      return workspace.run_captured(with_limits(workspace.command(base_.command()), {true, control.cancelled}),
                                     {true, orders});
     });
     if (!dry || !dry->finished.ran_to_end()) {
@@ -255,8 +255,8 @@ void Lab::check_compiles(TrialOutcome& outcome, const CapturedBuild& build, cons
   outcome.ineffective_step = overriding_step(plan);
 }
 
-void Lab::check_failing_code(TrialOutcome& outcome, const CapturedBuild& build, const Workspace& workspace,
-                             const Plan& plan, const Pace& pace) {
+void RealTrials::check_failing_code(TrialOutcome& outcome, const CapturedBuild& build, const Workspace& workspace,
+                             const Plan& plan, const TrialControl& control) {
   // Doing without the code is what a switch is for, and its cost is stated.
   const auto flips_a_switch = [](const Step& step) {
     return std::holds_alternative<SetSwitch>(step.candidate.changes.front());
@@ -271,7 +271,7 @@ void Lab::check_failing_code(TrialOutcome& outcome, const CapturedBuild& build, 
       const auto vanished =
           failed_in ? find_vanished_code(
                           {failed, **failed_in, *mended, workspace}, project_, !is_guess,
-                          [&](Command command) { return paced(std::move(command), {true, pace.cancelled}); })
+                          [&](Command command) { return with_limits(std::move(command), {true, control.cancelled}); })
                     : std::nullopt;
       if (!vanished) continue;
       // The project may have its own fallback for an older toolkit or GPU, which is now needless.
@@ -284,15 +284,15 @@ void Lab::check_failing_code(TrialOutcome& outcome, const CapturedBuild& build, 
   }
 }
 
-TrialOutcome Lab::prove_in(const std::shared_ptr<const Workspace>& workspace, const Recipe& recipe,
-                           const Plan& plan, const Pace& pace) {
+TrialOutcome RealTrials::prove_in(const std::shared_ptr<const Workspace>& workspace, const Recipe& recipe,
+                           const Plan& plan, const TrialControl& control) {
   // A fresh checkout can be written, even if the user's cannot.
   Command unlocking{
       .arguments = {"chmod", "u+w", "."}, .environment = project_.environment, .folder = project_.folder};
   for (const auto& [file, edit] : recipe.edits()) append(unlocking.arguments, {file, file.parent_path()});
   std::ignore = workspace->run(unlocking);
 
-  auto command = paced(workspace->command(recipe.command()), pace);
+  auto command = with_limits(workspace->command(recipe.command()), control);
   int failed_jobs = 0;
   command.on_output = [&failed_jobs, show = command.on_output](std::string_view bytes) {
     static const Pattern failed_job(R"((?m)^FAILED: |\*\*\* \[[^\]]*\.o\])");
@@ -313,34 +313,34 @@ TrialOutcome Lab::prove_in(const std::shared_ptr<const Workspace>& workspace, co
     return {.kind = Kind::failed, .failure = std::move(failure)};
 
   auto outcome = review_.judge(*build, plan, workspace.get());
-  check_compiles(outcome, *build, plan, pace);
-  check_failing_code(outcome, *build, *workspace, plan, pace);
+  check_compiles(outcome, *build, plan, control);
+  check_failing_code(outcome, *build, *workspace, plan, control);
   // A check that was stopped has found nothing for want of time.
-  if (outcome.kind == Kind::passed && (interrupted() || (pace.cancelled && pace.cancelled()))) return {};
-  run_test(outcome, *workspace, pace);
+  if (outcome.kind == Kind::passed && (interrupted() || (control.cancelled && control.cancelled()))) return {};
+  run_test(outcome, *workspace, control);
   return outcome;
 }
 
-TrialOutcome Lab::prove(const Plan& plan, const Pace& pace) {
+TrialOutcome RealTrials::prove(const Plan& plan, const TrialControl& control) {
   auto settled = plan;
   const auto recipe = recipe_for(settled);
   while (recipe) {
     auto created = workspaces_->fresh();
     if (!created) return {.detail = created.error().message, .was_hindered = true};
     const auto workspace = std::make_shared<const Workspace>(std::move(*created));
-    auto outcome = prove_in(workspace, *recipe, settled, pace);
+    auto outcome = prove_in(workspace, *recipe, settled, control);
     if (!outcome.was_hindered || !workspaces_->can_avoid_obstacle(*workspace)) return outcome;
   }
   return {};
 }
 
-TrialOutcome Lab::judge_first() const {
+TrialOutcome RealTrials::judge_first() const {
   auto failure = failure_in(first_, nullptr);
   return failure ? TrialOutcome{.kind = Kind::failed, .failure = std::move(failure)}
                  : review_.judge(first_, {}, nullptr);
 }
 
-void Lab::test_first(TrialOutcome& outcome) {
+void RealTrials::test_first(TrialOutcome& outcome) {
   const auto built = outcome;
   for (bool again = true; again;) {
     outcome = built;
@@ -352,7 +352,7 @@ void Lab::test_first(TrialOutcome& outcome) {
   }
 }
 
-Result<> Lab::install(const Wanted& wanted) {
+Result<> RealTrials::install(const Wanted& wanted) {
   const auto plan =
       plan_installation(wanted.toolchain, wanted.libraries, machine_.libraries(), project_.environment);
   if (!plan) return fail(plan.error());

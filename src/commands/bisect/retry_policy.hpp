@@ -22,9 +22,9 @@ struct Probe {
 /// Decides how often a configuration is run, and remembers. One failure proves the fault. One pass is
 /// believed until some configuration has both passed and failed; from then on it takes as many as the fault's
 /// rate asks for.
-class Referee {
+class RetryPolicy {
  public:
-  Referee(int least_runs, double confidence) : passes_needed_(least_runs), wanted_confidence_(confidence) {}
+  RetryPolicy(int least_runs, double confidence) : passes_needed_(least_runs), wanted_confidence_(confidence) {}
 
   Reply ask(const Probe& probe) { return insist(probe, 0); }
   /// The same, but believes no fewer passes than these.

@@ -31,8 +31,8 @@ struct CompilerChoice {
   bool operator==(const CompilerChoice&) const = default;
 };
 
-/// What the stand-in does with each compiler call of a build.
-struct Steering {
+/// What the wrapper does with each compiler call of a build.
+struct CompilerOverride {
   /// For configure checks, links, and every source but `other_files`.
   CompilerChoice usual;
   CompilerChoice other;
@@ -40,11 +40,11 @@ struct Steering {
   /// Where objects are kept between builds, so that a file is compiled once for each choice. May be empty.
   Path objects;
 
-  bool operator==(const Steering&) const = default;
+  bool operator==(const CompilerOverride&) const = default;
 };
 
 /// The program and arguments that `call` becomes.
-Strings steered_arguments(const CompileCall& call, const CompilerChoice& choice);
+Strings overridden_arguments(const CompileCall& call, const CompilerChoice& choice);
 
 /// The file's own name, or "2-main.cu" for the second of that name among `files`.
 Path distinct_name(const Path& file, const Paths& files);

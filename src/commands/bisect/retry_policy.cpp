@@ -1,4 +1,4 @@
-#include "commands/bisect/referee.hpp"
+#include "commands/bisect/retry_policy.hpp"
 
 #include <algorithm>
 
@@ -13,7 +13,7 @@ constexpr double verdicts_in_a_search = 10;
 
 }  // namespace
 
-void Referee::run_once(const Probe& probe) {
+void RetryPolicy::run_once(const Probe& probe) {
   const auto reply = probe.run();
   if (reply == Reply::untestable) {
     untestable_.insert(probe.key);
@@ -22,7 +22,7 @@ void Referee::run_once(const Probe& probe) {
   counts_[probe.key] += {1, reply == Reply::fails ? 1 : 0};
 }
 
-void Referee::measure_rate(const Probe& probe) {
+void RetryPolicy::measure_rate(const Probe& probe) {
   const auto& count = counts_[probe.key];
   if (intermittent_ || count.failures == 0 || count.failures == count.runs) return;
   while (count.failures < failures_for_a_rate && count.runs < most_runs_for_a_rate &&
@@ -33,7 +33,7 @@ void Referee::measure_rate(const Probe& probe) {
   while (passes_needed_ < most_passes && chance_of_hiding(count, passes_needed_) > risk) ++passes_needed_;
 }
 
-Reply Referee::insist(const Probe& probe, int passes) {
+Reply RetryPolicy::insist(const Probe& probe, int passes) {
   const auto& count = counts_[probe.key];
   while (count.failures == 0 && count.runs < std::max(passes, passes_needed_) &&
          !untestable_.contains(probe.key))
@@ -43,14 +43,14 @@ Reply Referee::insist(const Probe& probe, int passes) {
   return untestable_.contains(probe.key) ? Reply::untestable : Reply::passes;
 }
 
-void Referee::check_steady(const Probe& probe, int runs) {
+void RetryPolicy::check_steady(const Probe& probe, int runs) {
   while (!intermittent_ && counts_[probe.key].runs < runs && !untestable_.contains(probe.key)) {
     run_once(probe);
     measure_rate(probe);
   }
 }
 
-double Referee::confidence() const {
+double RetryPolicy::confidence() const {
   double risk = 0;
   for (const auto& key : relied_on_) risk += chance_of_hiding(*intermittent_, counts_.at(key).runs);
   return std::max(0.0, 1 - risk);

@@ -74,8 +74,8 @@ Status write_anywhere(Tracer& tracer, const Call& call) {
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define LIST(...) __VA_ARGS__
 #define WRITES(name, async_name, parameters, arguments, ...)                               \
-  STAND_INS(name, _ptds, parameters, arguments, write_and_wait(tracer, call, __VA_ARGS__)) \
-  STAND_INS(async_name, _ptsz, (LIST parameters, Handle stream), (LIST arguments, stream), \
+  HOOKS(name, _ptds, parameters, arguments, write_and_wait(tracer, call, __VA_ARGS__)) \
+  HOOKS(async_name, _ptsz, (LIST parameters, Handle stream), (LIST arguments, stream), \
             write_in_stream(tracer, call, __VA_ARGS__, stream))
 #define COPY(name, async_name)                                                        \
   WRITES(name, async_name, (Address to, Address from, size_t size), (to, from, size), \
@@ -102,19 +102,19 @@ WRITES(cuMemcpyPeer, cuMemcpyPeerAsync, (Address to, Handle there, Address from,
 WRITES(cuMemcpy2D_v2, cuMemcpy2DAsync_v2, (const Copy2d* copy), (copy), MemoryWrite::of(copy))
 WRITES(cuMemcpy3D_v2, cuMemcpy3DAsync_v2, (const Copy3d* copy), (copy), MemoryWrite::of(copy))
 WRITES(cuMemcpy3DPeer, cuMemcpy3DPeerAsync, (const Copy3d* copy), (copy), MemoryWrite::of(copy))
-STAND_INS(cuMemcpy2DUnaligned_v2, _ptds, (const Copy2d* copy), (copy),
+HOOKS(cuMemcpy2DUnaligned_v2, _ptds, (const Copy2d* copy), (copy),
     write_and_wait(tracer, call, MemoryWrite::of(copy)))
-STAND_INS(cuMemcpyAtoD_v2, _ptds, (Address to, Handle array, size_t offset, size_t size),
+HOOKS(cuMemcpyAtoD_v2, _ptds, (Address to, Handle array, size_t offset, size_t size),
     (to, array, offset, size), write_and_wait(tracer, call, MemoryWrite::flat(to, size)))
-STAND_INS(cuMemcpyBatchAsync, _ptsz,
+HOOKS(cuMemcpyBatchAsync, _ptsz,
     (Address* to, Address* from, size_t* sizes, size_t count, void* a, void* b, size_t c, void* d, Handle stream),
     (to, from, sizes, count, a, b, c, d, stream), write_batch(tracer, call, to, from, sizes, count, stream))
-STAND_INS(cuMemcpyBatchAsync_v2, _ptsz,
+HOOKS(cuMemcpyBatchAsync_v2, _ptsz,
     (Address* to, Address* from, size_t* sizes, size_t count, void* a, void* b, size_t c, Handle stream),
     (to, from, sizes, count, a, b, c, stream), write_batch(tracer, call, to, from, sizes, count, stream))
-STAND_INS(cuMemcpy3DBatchAsync, _ptsz, (size_t count, void* list, void* bad, std::uint64_t flags, Handle stream),
+HOOKS(cuMemcpy3DBatchAsync, _ptsz, (size_t count, void* list, void* bad, std::uint64_t flags, Handle stream),
     (count, list, bad, flags, stream), write_anywhere(tracer, call))
-STAND_INS(cuMemcpy3DBatchAsync_v2, _ptsz, (size_t count, void* list, std::uint64_t flags, Handle stream),
+HOOKS(cuMemcpy3DBatchAsync_v2, _ptsz, (size_t count, void* list, std::uint64_t flags, Handle stream),
     (count, list, flags, stream), write_anywhere(tracer, call))
 // clang-format on
 // NOLINTEND(readability-identifier-naming)

@@ -12,9 +12,9 @@
 namespace warpmend {
 
 /// Works out why a build or a replay failed, giving the rule engine all that capture knows.
-class Examiner {
+class FailureReader {
  public:
-  Examiner(const Diagnoser& diagnoser, const MachineView& machine, const Project& project,
+  FailureReader(const Diagnoser& diagnoser, const MachineView& machine, const Project& project,
            const Adapter& adapter);
 
   FailurePtr failure_of(const CapturedBuild& build, std::shared_ptr<const Workspace> workspace) const;

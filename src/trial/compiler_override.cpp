@@ -1,4 +1,4 @@
-#include "trial/steering.hpp"
+#include "trial/compiler_override.hpp"
 
 #include <algorithm>
 
@@ -146,7 +146,7 @@ std::vector<Strings> flag_groups(const Strings& flags) {
   return groups;
 }
 
-Strings steered_arguments(const CompileCall& call, const CompilerChoice& choice) {
+Strings overridden_arguments(const CompileCall& call, const CompilerChoice& choice) {
   const bool is_nvcc = call.line.is_nvcc();
   const auto dropped = CompilerLine(flags_for(choice.dropped_flags, call), is_nvcc).options();
   CompilerLine line({}, is_nvcc);

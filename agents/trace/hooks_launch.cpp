@@ -79,52 +79,52 @@ Status set_old_kernel(Tracer& tracer, const Call& call, Handle executable, Handl
 
 // NOLINTBEGIN(readability-identifier-naming)
 // clang-format off
-STAND_INS(cuLaunchKernel, _ptsz,
+HOOKS(cuLaunchKernel, _ptsz,
     (Handle f, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by, unsigned bz, unsigned shared,
      Handle stream, void** each, void** extra),
     (f, gx, gy, gz, bx, by, bz, shared, stream, each, extra),
     launch(tracer, call, f, {{gx, gy, gz}, {bx, by, bz}, shared, stream}, each, extra))
-STAND_INS(cuLaunchCooperativeKernel, _ptsz,
+HOOKS(cuLaunchCooperativeKernel, _ptsz,
     (Handle f, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by, unsigned bz, unsigned shared,
      Handle stream, void** each),
     (f, gx, gy, gz, bx, by, bz, shared, stream, each),
     launch(tracer, call, f, {{gx, gy, gz}, {bx, by, bz}, shared, stream}, each))
-STAND_INS(cuLaunchKernelEx, _ptsz, (const LaunchConfig* config, Handle f, void** each, void** extra),
+HOOKS(cuLaunchKernelEx, _ptsz, (const LaunchConfig* config, Handle f, void** each, void** extra),
     (config, f, each, extra), config ? launch(tracer, call, f, *config, each, extra) : call(tracer))
-STAND_IN(cuLaunch, (Handle f), (f), launch_unwatched(tracer, call))
-STAND_IN(cuLaunchGrid, (Handle f, int x, int y), (f, x, y), launch_unwatched(tracer, call))
-STAND_IN(cuLaunchGridAsync, (Handle f, int x, int y, Handle s), (f, x, y, s), launch_unwatched(tracer, call))
-STAND_IN(cuLaunchCooperativeKernelMultiDevice, (void* list, unsigned count, unsigned flags),
+HOOK(cuLaunch, (Handle f), (f), launch_unwatched(tracer, call))
+HOOK(cuLaunchGrid, (Handle f, int x, int y), (f, x, y), launch_unwatched(tracer, call))
+HOOK(cuLaunchGridAsync, (Handle f, int x, int y, Handle s), (f, x, y, s), launch_unwatched(tracer, call))
+HOOK(cuLaunchCooperativeKernelMultiDevice, (void* list, unsigned count, unsigned flags),
     (list, count, flags), launch_unwatched(tracer, call))
 
-STAND_IN(cuGraphInstantiate, (Handle* exec, Handle graph, Handle* bad, char* log, size_t size),
+HOOK(cuGraphInstantiate, (Handle* exec, Handle graph, Handle* bad, char* log, size_t size),
     (exec, graph, bad, log, size), tracer.graphs.instantiate(tracer, call, exec, graph, 0))
-STAND_IN(cuGraphInstantiate_v2, (Handle* exec, Handle graph, Handle* bad, char* log, size_t size),
+HOOK(cuGraphInstantiate_v2, (Handle* exec, Handle graph, Handle* bad, char* log, size_t size),
     (exec, graph, bad, log, size), tracer.graphs.instantiate(tracer, call, exec, graph, 0))
-STAND_IN(cuGraphInstantiateWithFlags, (Handle* exec, Handle graph, std::uint64_t flags), (exec, graph, flags),
+HOOK(cuGraphInstantiateWithFlags, (Handle* exec, Handle graph, std::uint64_t flags), (exec, graph, flags),
     tracer.graphs.instantiate(tracer, call, exec, graph, flags))
-STAND_INS(cuGraphInstantiateWithParams, _ptsz, (Handle* exec, Handle graph, std::uint64_t* flags),
+HOOKS(cuGraphInstantiateWithParams, _ptsz, (Handle* exec, Handle graph, std::uint64_t* flags),
     (exec, graph, flags), flags ? tracer.graphs.instantiate(tracer, call, exec, graph, *flags) : call(tracer))
-STAND_INS(cuGraphLaunch, _ptsz, (Handle exec, Handle stream), (exec, stream),
+HOOKS(cuGraphLaunch, _ptsz, (Handle exec, Handle stream), (exec, stream),
     tracer.graphs.launch(tracer, call, exec, call.stream(stream)))
-STAND_IN(cuGraphExecDestroy, (Handle exec), (exec), tracer.graphs.destroy(tracer, call, exec))
-STAND_IN(cuGraphExecUpdate, (Handle exec, Handle graph, Handle* bad, void* result), (exec, graph, bad, result),
+HOOK(cuGraphExecDestroy, (Handle exec), (exec), tracer.graphs.destroy(tracer, call, exec))
+HOOK(cuGraphExecUpdate, (Handle exec, Handle graph, Handle* bad, void* result), (exec, graph, bad, result),
     tracer.graphs.update(tracer, call, exec, graph))
-STAND_IN(cuGraphExecUpdate_v2, (Handle exec, Handle graph, void* result), (exec, graph, result),
+HOOK(cuGraphExecUpdate_v2, (Handle exec, Handle graph, void* result), (exec, graph, result),
     tracer.graphs.update(tracer, call, exec, graph))
-STAND_IN(cuGraphExecChildGraphNodeSetParams, (Handle exec, Handle node, Handle graph), (exec, node, graph),
+HOOK(cuGraphExecChildGraphNodeSetParams, (Handle exec, Handle node, Handle graph), (exec, node, graph),
     tracer.graphs.update(tracer, call, exec, graph, node))
-STAND_IN(cuGraphExecKernelNodeSetParams, (Handle exec, Handle node, const KernelNode* kernel),
+HOOK(cuGraphExecKernelNodeSetParams, (Handle exec, Handle node, const KernelNode* kernel),
     (exec, node, kernel), set_old_kernel(tracer, call, exec, node, kernel))
-STAND_IN(cuGraphExecKernelNodeSetParams_v2, (Handle exec, Handle node, const KernelNode* kernel),
+HOOK(cuGraphExecKernelNodeSetParams_v2, (Handle exec, Handle node, const KernelNode* kernel),
     (exec, node, kernel), tracer.graphs.set_kernel(tracer, call, exec, node, kernel))
-STAND_IN(cuGraphExecMemcpyNodeSetParams, (Handle exec, Handle node, const void* copy, Handle context),
+HOOK(cuGraphExecMemcpyNodeSetParams, (Handle exec, Handle node, const void* copy, Handle context),
     (exec, node, copy, context), tracer.graphs.set_transfer(tracer, call, exec, node))
-STAND_IN(cuGraphExecMemsetNodeSetParams, (Handle exec, Handle node, const void* fill, Handle context),
+HOOK(cuGraphExecMemsetNodeSetParams, (Handle exec, Handle node, const void* fill, Handle context),
     (exec, node, fill, context), tracer.graphs.set_transfer(tracer, call, exec, node))
-STAND_IN(cuGraphExecNodeSetParams, (Handle exec, Handle node, NodeParameters* parameters),
+HOOK(cuGraphExecNodeSetParams, (Handle exec, Handle node, NodeParameters* parameters),
     (exec, node, parameters), set_any_node(tracer, call, exec, node, parameters))
-STAND_IN(cuGraphNodeSetEnabled, (Handle exec, Handle node, unsigned enabled), (exec, node, enabled),
+HOOK(cuGraphNodeSetEnabled, (Handle exec, Handle node, unsigned enabled), (exec, node, enabled),
     tracer.graphs.set_enabled(tracer, call, exec, node, enabled != 0))
 // clang-format on
 // NOLINTEND(readability-identifier-naming)

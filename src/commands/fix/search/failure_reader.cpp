@@ -1,4 +1,4 @@
-#include "commands/fix/search/examiner.hpp"
+#include "commands/fix/search/failure_reader.hpp"
 
 #include <algorithm>
 
@@ -77,7 +77,7 @@ void consult_cmake_cache(Failure& failure, const CMakeCache& cache, std::string_
 
 }  // namespace
 
-Examiner::Examiner(const Diagnoser& diagnoser, const MachineView& machine, const Project& project,
+FailureReader::FailureReader(const Diagnoser& diagnoser, const MachineView& machine, const Project& project,
                    const Adapter& adapter)
     : diagnoser_(diagnoser), machine_(machine), project_(project) {
   const Pattern architecture(R"(CUDA_?ARCH|\b(?:sm|compute)_)");
@@ -85,7 +85,7 @@ Examiner::Examiner(const Diagnoser& diagnoser, const MachineView& machine, const
                         architecture.found_in(project.typed_command) || project.environment.has("CUDAARCHS");
 }
 
-void Examiner::describe_subject(Failure& failure) const {
+void FailureReader::describe_subject(Failure& failure) const {
   const auto& call = failure.subject;
   const auto nvcc = call && call->line.is_nvcc()
                         ? call->program
@@ -100,7 +100,7 @@ void Examiner::describe_subject(Failure& failure) const {
   }
 }
 
-std::vector<Fault> Examiner::errors_in(std::string_view log, const Failure& failure) const {
+std::vector<Fault> FailureReader::errors_in(std::string_view log, const Failure& failure) const {
   Context context{.driver = machine_.target().driver,
                   .gpus = machine_.target().gpus,
                   .targets = failure.targets.compiled_for,
@@ -130,7 +130,7 @@ std::vector<Fault> Examiner::errors_in(std::string_view log, const Failure& fail
   return faults;
 }
 
-FailurePtr Examiner::failure_of(const std::vector<CompileCall>& failed_calls,
+FailurePtr FailureReader::failure_of(const std::vector<CompileCall>& failed_calls,
                                 std::shared_ptr<const Workspace> workspace) const {
   Failure failure{.workspace = std::move(workspace)};
   std::string all_messages;
@@ -158,7 +158,7 @@ FailurePtr Examiner::failure_of(const std::vector<CompileCall>& failed_calls,
   return std::make_shared<const Failure>(std::move(failure));
 }
 
-FailurePtr Examiner::failure_of(const CapturedBuild& build,
+FailurePtr FailureReader::failure_of(const CapturedBuild& build,
                                 std::shared_ptr<const Workspace> workspace) const {
   const auto& log = build.finished.output;
   std::vector<CompileCall> shown;
@@ -187,7 +187,7 @@ FailurePtr Examiner::failure_of(const CapturedBuild& build,
   return std::make_shared<const Failure>(std::move(failure));
 }
 
-FailurePtr Examiner::failure_of(Fault fault, const std::optional<CompileCall>& subject,
+FailurePtr FailureReader::failure_of(Fault fault, const std::optional<CompileCall>& subject,
                                 const std::vector<DeviceCode>& code, SetRunPath run_path) const {
   Failure failure{.faults = {std::move(fault)},
                   .subject = subject,

@@ -149,41 +149,41 @@ struct IpcHandle {
 
 // NOLINTBEGIN(readability-identifier-naming)
 // clang-format off
-STAND_IN(cuMemAlloc_v2, (Address* at, size_t size), (at, size),
+HOOK(cuMemAlloc_v2, (Address* at, size_t size), (at, size),
     allocate(tracer, call, at, size, MemoryKind::device))
-STAND_IN(cuMemAllocPitch_v2, (Address* at, size_t* pitch, size_t width, size_t rows, unsigned element),
+HOOK(cuMemAllocPitch_v2, (Address* at, size_t* pitch, size_t width, size_t rows, unsigned element),
     (at, pitch, width, rows, element), allocate(tracer, call, at, rows, MemoryKind::device, pitch))
-STAND_IN(cuMemAllocManaged, (Address* at, size_t size, unsigned flags), (at, size, flags),
+HOOK(cuMemAllocManaged, (Address* at, size_t size, unsigned flags), (at, size, flags),
     allocate(tracer, call, at, size, MemoryKind::managed))
-STAND_INS(cuMemAllocAsync, _ptsz, (Address* at, size_t size, Handle stream), (at, size, stream),
+HOOKS(cuMemAllocAsync, _ptsz, (Address* at, size_t size, Handle stream), (at, size, stream),
     allocate_in_stream(tracer, call, at, size, call.stream(stream)))
-STAND_INS(cuMemAllocFromPoolAsync, _ptsz, (Address* at, size_t size, Handle pool, Handle stream),
+HOOKS(cuMemAllocFromPoolAsync, _ptsz, (Address* at, size_t size, Handle pool, Handle stream),
     (at, size, pool, stream), allocate_in_stream(tracer, call, at, size, call.stream(stream)))
-STAND_IN(cuMemAllocHost_v2, (void** at, size_t size), (at, size), pin(tracer, call, at, size))
-STAND_IN(cuMemHostAlloc, (void** at, size_t size, unsigned flags), (at, size, flags), pin(tracer, call, at, size))
-STAND_IN(cuMemHostRegister_v2, (void* at, size_t size, unsigned flags), (at, size, flags),
+HOOK(cuMemAllocHost_v2, (void** at, size_t size), (at, size), pin(tracer, call, at, size))
+HOOK(cuMemHostAlloc, (void** at, size_t size, unsigned flags), (at, size, flags), pin(tracer, call, at, size))
+HOOK(cuMemHostRegister_v2, (void* at, size_t size, unsigned flags), (at, size, flags),
     pin(tracer, call, &at, size))
-STAND_IN(cuIpcOpenMemHandle_v2, (Address* at, IpcHandle handle, unsigned flags), (at, handle, flags),
+HOOK(cuIpcOpenMemHandle_v2, (Address* at, IpcHandle handle, unsigned flags), (at, handle, flags),
     import(tracer, call, at))
-STAND_IN(cuMemPoolImportPointer, (Address* at, Handle pool, void* data), (at, pool, data), import(tracer, call, at))
-STAND_IN(cuExternalMemoryGetMappedBuffer, (Address* at, Handle memory, const void* part), (at, memory, part),
+HOOK(cuMemPoolImportPointer, (Address* at, Handle pool, void* data), (at, pool, data), import(tracer, call, at))
+HOOK(cuExternalMemoryGetMappedBuffer, (Address* at, Handle memory, const void* part), (at, memory, part),
     import(tracer, call, at))
-STAND_IN(cuModuleGetGlobal_v2, (Address* at, size_t* size, Handle module, const char* name),
+HOOK(cuModuleGetGlobal_v2, (Address* at, size_t* size, Handle module, const char* name),
     (at, size, module, name), find_variable(tracer, call, at, size, MemoryKind::variable))
-STAND_IN(cuLibraryGetGlobal, (Address* at, size_t* size, Handle library, const char* name),
+HOOK(cuLibraryGetGlobal, (Address* at, size_t* size, Handle library, const char* name),
     (at, size, library, name), find_variable(tracer, call, at, size, MemoryKind::variable))
-STAND_IN(cuLibraryGetManaged, (Address* at, size_t* size, Handle library, const char* name),
+HOOK(cuLibraryGetManaged, (Address* at, size_t* size, Handle library, const char* name),
     (at, size, library, name), find_variable(tracer, call, at, size, MemoryKind::managed))
-STAND_IN(cuMemSetAccess, (Address at, size_t size, const Access* list, size_t count), (at, size, list, count),
+HOOK(cuMemSetAccess, (Address at, size_t size, const Access* list, size_t count), (at, size, list, count),
     grant_access(tracer, call, {at, at + size}, list, count))
 
-STAND_IN(cuMemFree_v2, (Address at), (at), release(tracer, call, at))
-STAND_IN(cuMemFreeHost, (void* at), (at), release(tracer, call, number_of(at)))
-STAND_IN(cuMemHostUnregister, (void* at), (at), release(tracer, call, number_of(at)))
-STAND_IN(cuIpcCloseMemHandle, (Address at), (at), release(tracer, call, at))
-STAND_INS(cuMemFreeAsync, _ptsz, (Address at, Handle stream), (at, stream),
+HOOK(cuMemFree_v2, (Address at), (at), release(tracer, call, at))
+HOOK(cuMemFreeHost, (void* at), (at), release(tracer, call, number_of(at)))
+HOOK(cuMemHostUnregister, (void* at), (at), release(tracer, call, number_of(at)))
+HOOK(cuIpcCloseMemHandle, (Address at), (at), release(tracer, call, at))
+HOOKS(cuMemFreeAsync, _ptsz, (Address at, Handle stream), (at, stream),
     release_in_stream(tracer, call, at, call.stream(stream)))
-STAND_IN(cuMemUnmap, (Address at, size_t size), (at, size), unmap(tracer, call, {at, at + size}))
+HOOK(cuMemUnmap, (Address at, size_t size), (at, size), unmap(tracer, call, {at, at + size}))
 // clang-format on
 // NOLINTEND(readability-identifier-naming)
 

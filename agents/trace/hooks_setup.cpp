@@ -17,7 +17,7 @@ Status find_function(Tracer& tracer, const Call& call, const char* name, void** 
   note_runtime_version(version);
   return then(call.unreported(), [&] {
     void* real = *function;
-    if (real) *function = stand_in_for(real);
+    if (real) *function = hook_for(real);
     if (real && *function == real && strcmp(name, "cuLaunchKernel") == 0) {
       tracer.link.report_gap(
           "the runtime's launches, because this driver hands it a function that it does not export");
@@ -71,51 +71,51 @@ Status end_primary_context(Tracer& tracer, const Call& call, int device, bool su
 
 // NOLINTBEGIN(readability-identifier-naming)
 // clang-format off
-STAND_IN(cuGetProcAddress, (const char* name, void** function, int version, std::uint64_t flags),
+HOOK(cuGetProcAddress, (const char* name, void** function, int version, std::uint64_t flags),
     (name, function, version, flags), find_function(tracer, call, name, function, version))
-STAND_IN(cuGetProcAddress_v2, (const char* name, void** function, int version, std::uint64_t flags, void* how),
+HOOK(cuGetProcAddress_v2, (const char* name, void** function, int version, std::uint64_t flags, void* how),
     (name, function, version, flags, how), find_function(tracer, call, name, function, version))
-STAND_IN(cuInit, (unsigned flags), (flags), start(tracer, call))
+HOOK(cuInit, (unsigned flags), (flags), start(tracer, call))
 
-STAND_IN(cuModuleLoad, (Handle* module, const char* path), (module, path),
+HOOK(cuModuleLoad, (Handle* module, const char* path), (module, path),
     then(call(tracer), [&] { tracer.kernels.loaded_file(*module, false, path); }))
-STAND_IN(cuModuleLoadData, (Handle* module, const void* image), (module, image),
+HOOK(cuModuleLoadData, (Handle* module, const void* image), (module, image),
     then(call(tracer), [&] { tracer.kernels.loaded(*module, false, image); }))
-STAND_IN(cuModuleLoadFatBinary, (Handle* module, const void* image), (module, image),
+HOOK(cuModuleLoadFatBinary, (Handle* module, const void* image), (module, image),
     then(call(tracer), [&] { tracer.kernels.loaded(*module, false, image); }))
-STAND_IN(cuModuleLoadDataEx, (Handle* module, const void* image, unsigned count, void* options, void* values),
+HOOK(cuModuleLoadDataEx, (Handle* module, const void* image, unsigned count, void* options, void* values),
     (module, image, count, options, values),
     then(call(tracer), [&] { tracer.kernels.loaded(*module, false, image); }))
-STAND_IN(cuLibraryLoadData,
+HOOK(cuLibraryLoadData,
     (Handle* library, const void* image, void* a, void* b, unsigned c, void* d, void* e, unsigned f),
     (library, image, a, b, c, d, e, f), then(call(tracer), [&] { tracer.kernels.loaded(*library, true, image); }))
-STAND_IN(cuLibraryLoadFromFile,
+HOOK(cuLibraryLoadFromFile,
     (Handle* library, const char* path, void* a, void* b, unsigned c, void* d, void* e, unsigned f),
     (library, path, a, b, c, d, e, f),
     then(call(tracer), [&] { tracer.kernels.loaded_file(*library, true, path); }))
-STAND_IN(cuLibraryGetModule, (Handle* module, Handle library), (module, library),
+HOOK(cuLibraryGetModule, (Handle* module, Handle library), (module, library),
     then(call(tracer), [&] { tracer.kernels.same_module(*module, library); }))
-STAND_IN(cuKernelGetFunction, (Handle* function, Handle kernel), (function, kernel),
+HOOK(cuKernelGetFunction, (Handle* function, Handle kernel), (function, kernel),
     then(call(tracer), [&] { tracer.kernels.same_function(*function, kernel); }))
-STAND_IN(cuModuleGetFunction, (Handle* function, Handle module, const char* name), (function, module, name),
+HOOK(cuModuleGetFunction, (Handle* function, Handle module, const char* name), (function, module, name),
     find_kernel(tracer, call, function, module, name))
-STAND_IN(cuLibraryGetKernel, (Handle* kernel, Handle library, const char* name), (kernel, library, name),
+HOOK(cuLibraryGetKernel, (Handle* kernel, Handle library, const char* name), (kernel, library, name),
     find_kernel(tracer, call, kernel, library, name))
-STAND_IN(cuModuleUnload, (Handle module), (module), unload(tracer, call, module))
-STAND_IN(cuLibraryUnload, (Handle library), (library), unload(tracer, call, library))
+HOOK(cuModuleUnload, (Handle module), (module), unload(tracer, call, module))
+HOOK(cuLibraryUnload, (Handle library), (library), unload(tracer, call, library))
 
-STAND_IN(cuCtxSynchronize, (), (), wait(tracer, call))
-STAND_IN(cuCtxSynchronize_v2, (Handle context), (context), wait(tracer, call))
-STAND_INS(cuStreamSynchronize, _ptsz, (Handle stream), (stream), wait(tracer, call))
-STAND_INS(cuStreamQuery, _ptsz, (Handle stream), (stream), wait(tracer, call))
-STAND_IN(cuEventSynchronize, (Handle event), (event), wait(tracer, call))
-STAND_IN(cuEventQuery, (Handle event), (event), wait(tracer, call))
+HOOK(cuCtxSynchronize, (), (), wait(tracer, call))
+HOOK(cuCtxSynchronize_v2, (Handle context), (context), wait(tracer, call))
+HOOKS(cuStreamSynchronize, _ptsz, (Handle stream), (stream), wait(tracer, call))
+HOOKS(cuStreamQuery, _ptsz, (Handle stream), (stream), wait(tracer, call))
+HOOK(cuEventSynchronize, (Handle event), (event), wait(tracer, call))
+HOOK(cuEventQuery, (Handle event), (event), wait(tracer, call))
 
-STAND_IN(cuCtxDestroy_v2, (Handle context), (context), destroy_context(tracer, call, context))
-STAND_IN(cuDevicePrimaryCtxReset, (int device), (device), end_primary_context(tracer, call, device, true))
-STAND_IN(cuDevicePrimaryCtxReset_v2, (int device), (device), end_primary_context(tracer, call, device, true))
-STAND_IN(cuDevicePrimaryCtxRelease, (int device), (device), end_primary_context(tracer, call, device, false))
-STAND_IN(cuDevicePrimaryCtxRelease_v2, (int device), (device), end_primary_context(tracer, call, device, false))
+HOOK(cuCtxDestroy_v2, (Handle context), (context), destroy_context(tracer, call, context))
+HOOK(cuDevicePrimaryCtxReset, (int device), (device), end_primary_context(tracer, call, device, true))
+HOOK(cuDevicePrimaryCtxReset_v2, (int device), (device), end_primary_context(tracer, call, device, true))
+HOOK(cuDevicePrimaryCtxRelease, (int device), (device), end_primary_context(tracer, call, device, false))
+HOOK(cuDevicePrimaryCtxRelease_v2, (int device), (device), end_primary_context(tracer, call, device, false))
 // clang-format on
 // NOLINTEND(readability-identifier-naming)
 

@@ -1,4 +1,4 @@
-#include "commands/trace/witness.hpp"
+#include "commands/trace/finding_context.hpp"
 
 #include <algorithm>
 
@@ -7,7 +7,7 @@
 
 namespace warpmend {
 
-TraceFinding Witness::about(const wire::Step& step, Finding finding) const {
+TraceFinding FindingContext::about(const wire::Step& step, Finding finding) const {
   const auto& kernel = process.kernel(step.kernel);
   finding.kernel = kernel.name;
   return {.finding = std::move(finding),
@@ -15,12 +15,12 @@ TraceFinding Witness::about(const wire::Step& step, Finding finding) const {
           .stack = call_stack(process, step.site, kernel.symbol, environment)};
 }
 
-std::string Witness::launch_in_words(const wire::Step& step) const {
+std::string FindingContext::launch_in_words(const wire::Step& step) const {
   return format("launch {} ({}{})", step.launch, process.kernel(step.kernel).short_name(),
                 step.in_graph ? ", in a graph" : "");
 }
 
-ElementPlace Witness::element_at(const wire::Step& step, const wire::Buffer& buffer, wire::Address address,
+ElementPlace FindingContext::element_at(const wire::Step& step, const wire::Buffer& buffer, wire::Address address,
                                  Type type) const {
   const auto& kernel = process.kernel(step.kernel);
   const auto planned = kernel.about(buffer.slot);
@@ -39,12 +39,12 @@ ElementPlace Witness::element_at(const wire::Step& step, const wire::Buffer& buf
   return place;
 }
 
-ElementPlace Witness::element_of(const Sighted& sighted) const {
+ElementPlace FindingContext::element_of(const Sighted& sighted) const {
   return element_at(sighted.step, sighted.buffer(), wire::address_of(sighted.place()),
                     wire::type_of(sighted.place()));
 }
 
-TypedBytes Witness::typed(const BufferCopies& copies, std::size_t buffer, Type seen) const {
+TypedBytes FindingContext::typed(const BufferCopies& copies, std::size_t buffer, Type seen) const {
   const auto& step = copies.step;
   const auto& described = step.buffers.at(buffer);
   TypedBytes data{copies.bytes(buffer), described.slot.layout};

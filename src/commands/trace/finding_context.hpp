@@ -5,7 +5,7 @@
 namespace warpmend {
 
 /// What is needed to word a finding about one process.
-struct Witness {
+struct FindingContext {
   const ProcessRecord& process;
   const Environment& environment;
   /// The program's line, for remedies.

@@ -10,7 +10,7 @@
 
 namespace warpmend {
 
-struct LabSettings {
+struct TrialSettings {
   /// A shell line that must pass after the build; may be empty.
   std::string test;
   Seconds time_limit;
@@ -18,16 +18,16 @@ struct LabSettings {
 };
 
 /// Trials with real compilers and the real project.
-class Lab final : public Trials {
+class RealTrials final : public Trials {
  public:
-  /// `first` is the user's own build. Everything must outlive the lab.
-  Lab(const Diagnoser& diagnoser, MachineView& machine, const Project& project, Recipe typed,
-      const CapturedBuild& first, LabSettings settings, Progress& progress);
+  /// `first` is the user's own build. Everything must outlive the trials.
+  RealTrials(const Diagnoser& diagnoser, MachineView& machine, const Project& project, Recipe typed,
+      const CapturedBuild& first, TrialSettings settings, Progress& progress);
 
   std::vector<FixCandidate> propose(const Failure& failure, const Plan& so_far) override;
-  TrialOutcome probe(const Failure& failure, const std::vector<Change>& changes, const Pace& pace) override;
+  TrialOutcome probe(const Failure& failure, const std::vector<Change>& changes, const TrialControl& control) override;
   std::optional<std::string> command_for(Plan& plan) override;
-  TrialOutcome prove(const Plan& plan, const Pace& pace) override;
+  TrialOutcome prove(const Plan& plan, const TrialControl& control) override;
   Result<> install(const Wanted& wanted) override;
 
   /// What came of the user's own build.
@@ -45,18 +45,18 @@ class Lab final : public Trials {
  private:
   /// Makes `change` by the first route from `route` on that applies, and leaves `route` at that one.
   bool make_change(Recipe& recipe, const Change& change, std::size_t& route) const;
-  Command paced(Command command, const Pace& pace) const;
+  Command with_limits(Command command, const TrialControl& control) const;
   /// Where its compiles are replayed. For the user's own build, that is their folder as it is, in a sandbox.
   Result<std::shared_ptr<const Workspace>> workspace_of(const Failure& failure);
   /// Null when every step succeeded.
   FailurePtr failure_in(const CapturedBuild& build, const std::shared_ptr<const Workspace>& workspace) const;
   TrialOutcome prove_in(const std::shared_ptr<const Workspace>& workspace, const Recipe& recipe,
-                        const Plan& plan, const Pace& pace);
+                        const Plan& plan, const TrialControl& control);
   // Each turns a passed outcome into a rejected one if it finds a reason.
-  void check_compiles(TrialOutcome& outcome, const CapturedBuild& build, const Plan& plan, const Pace& pace);
+  void check_compiles(TrialOutcome& outcome, const CapturedBuild& build, const Plan& plan, const TrialControl& control);
   void check_failing_code(TrialOutcome& outcome, const CapturedBuild& build, const Workspace& workspace,
-                          const Plan& plan, const Pace& pace);
-  void run_test(TrialOutcome& outcome, const Workspace& workspace, const Pace& pace);
+                          const Plan& plan, const TrialControl& control);
+  void run_test(TrialOutcome& outcome, const Workspace& workspace, const TrialControl& control);
   /// The last step that changes the words of the line, since those override the build files; or else the
   /// last.
   std::size_t overriding_step(const Plan& plan) const;
@@ -64,12 +64,12 @@ class Lab final : public Trials {
   MachineView& machine_;
   const Project& project_;
   std::unique_ptr<Adapter> adapter_;
-  Examiner examiner_;
+  FailureReader reader_;
   BuildReview review_;
   const CapturedBuild& first_;
   Recipe base_;
   bool uses_compiler_cache_;
-  LabSettings settings_;
+  TrialSettings settings_;
   Progress& progress_;
   std::optional<WorkspaceFactory> workspaces_;
   std::mutex own_folder_mutex_;

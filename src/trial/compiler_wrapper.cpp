@@ -1,7 +1,7 @@
 // To mix two sides' objects without touching a build file, the project's own build runs again in a fresh
 // checkout and each compile is answered from a store of objects. A call with several sources is taken apart
 // first.
-#include "trial/stand_in.hpp"
+#include "trial/compiler_wrapper.hpp"
 
 #include <algorithm>
 
@@ -52,14 +52,14 @@ Paths products_of(const CompilerLine& line, const Path& source) {
   return {object, line.has_any({"-MF"}) ? Path(line.last("-MF")) : Path(object).replace_extension(".d")};
 }
 
-class StandIn {
+class CompilerWrapper {
  public:
-  StandIn(HandedCall handed, Steering steering)
-      : handed_(std::move(handed)), steering_(std::move(steering)) {}
+  CompilerWrapper(HandedCall handed, CompilerOverride overrides)
+      : handed_(std::move(handed)), overrides_(std::move(overrides)) {}
 
   Result<int> answer(const std::string& call_name) const {
     const auto& whole = handed_.call;
-    if (steering_.objects.empty() || !can_be_taken_apart(whole)) return hand_over(whole);
+    if (overrides_.objects.empty() || !can_be_taken_apart(whole)) return hand_over(whole);
     const auto sources = whole.line.sources();
     auto link = whole;
     link.line = CompilerLine({}, whole.line.is_nvcc());
@@ -87,7 +87,7 @@ class StandIn {
   }
 
   Result<int> hand_over(const CompileCall& call) const {
-    return fail(replace_process(steered_arguments(call, steering_.usual), environment_for(steering_.usual)));
+    return fail(replace_process(overridden_arguments(call, overrides_.usual), environment_for(overrides_.usual)));
   }
 
   CompileCall part_for(const std::string& source, const Path& object) const {
@@ -112,7 +112,7 @@ class StandIn {
     for (const auto& option : part.line.options()) {
       if (tells_variants_apart.found_in(option.name)) append(parts, option.words);
     }
-    return steering_.objects / digest_of(parts);
+    return overrides_.objects / digest_of(parts);
   }
 
   Result<int> run_compiler(const Strings& arguments, const CompilerChoice& choice) const {
@@ -126,8 +126,8 @@ class StandIn {
   }
 
   Result<> keep_evidence(CompileCall part, const Path& source, const CompilerChoice& choice) const {
-    const auto folder = choice.evidence / distinct_name(source, steering_.other_files);
-    const auto command = shell_join(steered_arguments(part, choice));
+    const auto folder = choice.evidence / distinct_name(source, overrides_.other_files);
+    const auto command = shell_join(overridden_arguments(part, choice));
     part.line.remove({"-o", "-MD", "-MMD", "-MP", "-MF", "-MT"});
     const auto* ending = source.extension() == ".c" ? ".i" : ".ii";
     part.line.add(part.line.is_nvcc() && part.compiles_cuda()
@@ -135,13 +135,13 @@ class StandIn {
                       : Strings{"-E", "-o", folder / source.filename().replace_extension(ending)});
     return make_folders(folder)
         .and_then([&] { return write_file(folder / "command.txt", command + "\n"); })
-        .and_then([&] { return run_compiler(steered_arguments(part, choice), choice); })
+        .and_then([&] { return run_compiler(overridden_arguments(part, choice), choice); })
         .map([](int /*status*/) {});
   }
 
   Result<int> compile(const CompileCall& part, const std::string& written) const {
     const auto source = real_path(part.folder / written);
-    const auto& choice = has(steering_.other_files, source) ? steering_.other : steering_.usual;
+    const auto& choice = has(overrides_.other_files, source) ? overrides_.other : overrides_.usual;
     if (!choice.evidence.empty()) {
       if (const auto kept = keep_evidence(part, source, choice); !kept) return fail(kept.error());
     }
@@ -156,22 +156,22 @@ class StandIn {
       return !products.empty();
     };
     if (copy_all(false)) return 0;
-    auto status = run_compiler(steered_arguments(part, choice), choice);
+    auto status = run_compiler(overridden_arguments(part, choice), choice);
     if (status == 0) copy_all(true);
     return status;
   }
 
   HandedCall handed_;
-  Steering steering_;
+  CompilerOverride overrides_;
 };
 
 }  // namespace
 
-Result<int> stand_in_for_compiler(const Path& record) {
+Result<int> wrap_compiler(const Path& record) {
   return read_handed_call(record).and_then([&](const HandedCall& handed) {
     if (auto skipped = skip_if_ordered(handed)) return *skipped;
-    return unpack_steering(handed.orders).and_then([&](const Steering& steering) {
-      return StandIn(handed, steering).answer(record.filename());
+    return unpack_override(handed.orders).and_then([&](const CompilerOverride& overrides) {
+      return CompilerWrapper(handed, overrides).answer(record.filename());
     });
   });
 }
