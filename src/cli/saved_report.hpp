@@ -30,7 +30,7 @@ Result<Value> read_saved_report(const Path& path, std::size_t limit,
   const auto stored = read_file(path, limit);
   if (!stored) return fail(stored.error());
   return decode_saved_report(*stored, limit).and_then(parse).map_error([&](const Error& error) {
-    return Error{format("cannot read {}: {}", path.string(), error.message)};
+    return error.within("cannot read " + path.string());
   });
 }
 

@@ -7,6 +7,7 @@
 #include "os/files.hpp"
 #include "os/own_process.hpp"
 #include "util/lists.hpp"
+#include "util/enums.hpp"
 
 namespace warpmend {
 namespace {
@@ -84,6 +85,15 @@ void remove_marks(const Subcommand& command) {
   }
 }
 
+ExitStatus status_for(ErrorKind kind) {
+  switch (kind) {
+    case ErrorKind::bad_input: return ExitStatus::bad_usage;
+    case ErrorKind::unsupported:
+    case ErrorKind::system: return ExitStatus::could_not_tell;
+  }
+  unreachable();
+}
+
 ExitStatus complain(std::string_view message) {
   write_to(Stream::err, "warpmend: " + printable(message) + "\n");
   return ExitStatus::bad_usage;
@@ -127,8 +137,8 @@ ExitStatus run_command_line(int argc, const char* const* argv) {
     remove_marks(commands[i]);
     const auto status = commands[i].run(own_environment());
     if (status) return *status;
-    const auto usual = complain(status.error().message);
-    return status.error().is_beyond_this_machine ? ExitStatus::could_not_tell : usual;
+    complain(status.error().message);
+    return status_for(status.error().kind);
   }
   write_to(Stream::err, app.help());
   return ExitStatus::bad_usage;

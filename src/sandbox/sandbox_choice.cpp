@@ -6,11 +6,6 @@
 #include "util/lists.hpp"
 
 namespace warpmend {
-namespace {
-
-tl::unexpected<Error> cannot(std::string message) { return fail(Error{std::move(message), true}); }
-
-}  // namespace
 
 Result<> check_sandbox(SandboxKind kind, const Paths& folders, const Environment& environment) {
   if (kind == SandboxKind::none) return {};
@@ -49,12 +44,12 @@ Result<std::shared_ptr<SandboxChoice>> SandboxChoice::find(const SandboxRequest&
     reasons.push_back(format("{}: {}", id_of(kind), works.error().message));
   }
   if (interrupted()) return fail("interrupted");
-  if (request.kind) return cannot("that sandbox does not work here; " + reasons.front());
+  if (request.kind) return fail(ErrorKind::unsupported, "that sandbox does not work here; " + reasons.front());
   const auto problem = format("no sandbox works here ({})", join(reasons, "; "));
   constexpr std::string_view risk = "where a build can still change any file that it names by its full path";
   if (progress.ask(format("warpmend: {}.\nRun the trials in a copy of the project, {}?", problem, risk)))
     return std::make_shared<SandboxChoice>(SandboxKind::none, true);
-  return cannot(format("{}. --sandbox none runs the trials in a copy of the project, {}", problem, risk));
+  return fail(ErrorKind::unsupported, format("{}. --sandbox none runs the trials in a copy of the project, {}", problem, risk));
 }
 
 bool SandboxChoice::find_better(SandboxKind used, const Environment& environment) {

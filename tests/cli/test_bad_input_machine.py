@@ -104,6 +104,12 @@ def test_no_room_for_scratch_files(user, line):
     assert "No space left on device" in " ".join((result.stdout + result.stderr).split())
 
 
+def test_a_process_that_cannot_be_started_is_not_bad_usage(user):
+    # Too few for the pipes that a child needs.
+    result = capped(user, "fix", "--gpu=80", "--", "true", before=["prlimit", "--nofile=8"])
+    assert (result.returncode, "Too many open files" in result.stderr) == (3, True)
+
+
 def test_a_build_that_fills_the_disk_is_neither_stored_nor_blamed(user):
     small, build = on_small_disk(user.tmp, 512), "--build=head -c 1M /dev/zero >big"
     (cell,) = json.loads(capped(user, "matrix", "--json", build, before=small).stdout)["cells"]

@@ -58,7 +58,7 @@ Result<> BuiltSuite::save() const {
 
 Result<BuiltSuite> BuiltSuite::parse(std::string_view text, const Path& folder) {
   return parse_guarded([&] { return suite_in(text, folder); }).map_error([&](const Error& error) {
-    return Error{format("cannot read {}: {}", (folder / "build.json").string(), error.message)};
+    return error.within("cannot read " + (folder / "build.json").string());
   });
 }
 

@@ -12,6 +12,7 @@
 #include "os/interrupt.hpp"
 #include "os/process_keeper.hpp"
 #include "util/format.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {
@@ -135,7 +136,7 @@ Result<Finished> run(const Command& command) {
   Pipe report;
   const bool piped = output.open() && lifeline.open() && report.open();
   const pid_t keeper = piped ? fork() : -1;
-  if (keeper < 0) return fail(format("cannot run {}: {}", name, last_system_error()));
+  if (keeper < 0) return fail(ErrorKind::system, format("cannot run {}: {}", name, last_system_error()));
   if (keeper == 0) {
     keep({program->c_str(), argv.data(), envp.data(), command.folder.c_str(), output.write_end.get(),
           lifeline.read_end.get(), report.write_end.get(), command.keep_stderr, command.low_priority,
@@ -149,10 +150,11 @@ Result<Finished> run(const Command& command) {
   const bool reported =
       TEMP_FAILURE_RETRY(read(report.read_end.get(), &result, sizeof result)) == sizeof result;
   TEMP_FAILURE_RETRY(waitpid(keeper, nullptr, 0));
-  if (!reported) return fail(format("lost track of {}: the process that watched it was killed", name));
+  if (!reported) return fail(ErrorKind::system, format("lost track of {}: the process that watched it was killed", name));
   if (result.start_error != 0) {
     errno = result.start_error;
-    return fail(format("cannot run {}: {}", name, last_system_error()));
+    const bool is_short_of_something = has(std::array{EAGAIN, ENOMEM, EMFILE, ENFILE}, errno);
+    return fail(is_short_of_something ? ErrorKind::system : ErrorKind::bad_input, format("cannot run {}: {}", name, last_system_error()));
   }
   const bool signalled = WIFSIGNALED(result.wait_status);
   if (finished.ending == Ending::exited && signalled) finished.ending = Ending::signalled;

@@ -97,7 +97,7 @@ Result<MountNamespace> make_namespace(const Path& root, const std::vector<Mount>
   const pid_t child = pipe2(ends.data(), O_CLOEXEC) == 0 ? fork() : -1;
   const Descriptor from_child(ends[0]);
   Descriptor to_parent(ends[1]);
-  if (child < 0) return fail("cannot start a process: " + last_system_error());
+  if (child < 0) return fail(ErrorKind::system, "cannot start a process: " + last_system_error());
   Outcome outcome;
   if (child == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);

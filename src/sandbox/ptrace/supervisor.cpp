@@ -75,7 +75,7 @@ Result<int> supervise_command(const Strings& arguments) {
   setrlimit(RLIMIT_CORE, &no_core);
 
   const pid_t command = fork();
-  if (command < 0) return fail("cannot start a process: " + last_system_error());
+  if (command < 0) return fail(ErrorKind::system, "cannot start a process: " + last_system_error());
   if (command == 0) {
     raise(SIGSTOP);
     write_to(Stream::err,
