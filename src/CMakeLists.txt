@@ -2,12 +2,12 @@
 
 warpmend_layer(util FAST NO_SYSTEM_CALLS USES deps::fmt tl::expected nlohmann_json::nlohmann_json
   PRIVATE deps::re2 deps::zlib deps::zstd deps::xxhash deps::iberty)
-warpmend_layer(os SYSTEM_HEADERS USES warpmend::util Threads::Threads)
+warpmend_layer(os SYSTEM_HEADERS USES warpmend::util Threads::Threads PRIVATE deps::minizip deps::zlib)
 warpmend_layer(catalog NO_SYSTEM_CALLS USES warpmend::util PRIVATE deps::toml)
 warpmend_layer(compiler USES warpmend::os warpmend::catalog)
 warpmend_layer(toolchain USES warpmend::compiler)
-warpmend_layer(binary FAST USES warpmend::toolchain PRIVATE deps::lz4 deps::zstd deps::minizip)
-warpmend_layer(numerics FAST USES warpmend::os warpmend::catalog PRIVATE deps::fast_float deps::minizip deps::zlib)
+warpmend_layer(binary FAST USES warpmend::toolchain PRIVATE deps::lz4 deps::zstd)
+warpmend_layer(numerics FAST USES warpmend::os warpmend::catalog PRIVATE deps::fast_float)
 warpmend_layer(diagnose FAST NO_SYSTEM_CALLS USES warpmend::catalog PRIVATE deps::hs)
 warpmend_layer(capture USES warpmend::toolchain)
 warpmend_layer(edit USES warpmend::os)

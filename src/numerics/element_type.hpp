@@ -28,6 +28,7 @@ struct ElementType {
   /// Takes f16, bf16, f32, f64, i8 to i64 and u8 to u64, long names such as float32, and "be" after any.
   static std::optional<ElementType> parse(std::string_view text);
 
+  bool operator==(const ElementType&) const = default;
   std::string name() const;
   bool is_integer() const { return kind != ElementKind::real && kind != ElementKind::bfloat; }
   /// The bits after the binary point; for integers, more than any real type has.

@@ -1,10 +1,9 @@
 #pragma once
 
 #include <map>
-#include <memory>
 #include <string>
 
-#include "os/files.hpp"
+#include "os/zip_file.hpp"
 #include "util/byte_source.hpp"
 #include "util/text.hpp"
 
@@ -21,9 +20,8 @@ class NpzFile {
   Result<ByteSource> member(const std::string& name) const;
 
  private:
-  std::shared_ptr<void> zip_;
-  /// Where each is listed, as minizip counts.
-  std::map<std::string, std::uint64_t> members_;
+  ZipFile zip_;
+  std::map<std::string, ZipMember> members_;
 };
 
 }  // namespace warpmend

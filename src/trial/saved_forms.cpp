@@ -2,6 +2,7 @@
 
 #include "util/format.hpp"
 #include "util/json.hpp"
+#include "util/pattern.hpp"
 
 namespace warpmend {
 
@@ -34,10 +35,35 @@ nlohmann::json versioned(nlohmann::json json) {
   return json;
 }
 
-std::string packed(const nlohmann::json& json) {
-  std::string bytes;
-  nlohmann::json::to_cbor(versioned(json), bytes);
-  return bytes;
+/// Paths and commands need not be UTF-8, as JSON's strings must. So other bytes are saved as %ff.
+void recode_strings(nlohmann::json& json, std::string (*recode)(std::string_view)) {
+  if (json.is_string()) json = recode(json.get_ref<const std::string&>());
+  if (!json.is_structured()) return;
+  for (auto& inner : json) recode_strings(inner, recode);
+}
+
+std::string percent_encoded(std::string_view bytes) {
+  std::string text;
+  for (const unsigned char byte : bytes) text += byte == '%' || byte > 127 ? format("%{:02x}", byte) : std::string(1, static_cast<char>(byte));
+  return text;
+}
+
+std::string percent_decoded(std::string_view text) {
+  static const Pattern escape("%([0-9a-f]{2})");
+  return escape.replace(text, [](const Match& match) {
+    return std::string(1, static_cast<char>(std::stoi(std::string(match[1]), nullptr, 16)));
+  });
+}
+
+std::string packed(nlohmann::json json) {
+  recode_strings(json, percent_encoded);
+  return versioned(std::move(json)).dump();
+}
+
+nlohmann::json unpacked(std::string_view text) {
+  nlohmann::json json = parse_saved_json(text);
+  recode_strings(json, percent_decoded);
+  return json;
 }
 
 template <typename Value, typename Read>
@@ -57,11 +83,11 @@ std::string pack(const CompilerOverride& overrides) { return packed(overrides); 
 std::string pack(const TrialPlan& plan) { return packed(plan); }
 
 Result<CompilerOverride> unpack_override(std::string_view bytes) {
-  return value_in<CompilerOverride>([&] { return parse_saved_cbor(bytes); });
+  return value_in<CompilerOverride>([&] { return unpacked(bytes); });
 }
 
 Result<TrialPlan> unpack_plan(std::string_view bytes) {
-  return value_in<TrialPlan>([&] { return parse_saved_cbor(bytes); });
+  return value_in<TrialPlan>([&] { return unpacked(bytes); });
 }
 
 std::string record_text(const TrialRecord& record) {

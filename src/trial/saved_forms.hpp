@@ -7,7 +7,7 @@
 
 namespace warpmend {
 
-/// For another process of the same warpmend. They are CBOR, which keeps bytes that are not UTF-8.
+/// For another process of the same warpmend. JSON that keeps bytes that are not UTF-8.
 std::string pack(const CompilerOverride& overrides);
 std::string pack(const TrialPlan& plan);
 Result<CompilerOverride> unpack_override(std::string_view bytes);

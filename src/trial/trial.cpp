@@ -94,7 +94,7 @@ class PrintedOutput {
 
 void TrialPlan::set_environment(const Environment& usual, const Environment& wanted) {
   for (const auto& [name, value] : wanted.variables()) {
-    if (!usual.has(name) || usual.get(name) != value) variables[name] = value;
+    if (!usual.has(name) || usual.get(name) != value) variables.emplace_back(name, value);
   }
   for (const auto& [name, value] : usual.variables()) {
     if (!wanted.has(name)) unset_variables.push_back(name);

@@ -38,7 +38,8 @@ struct ProjectCommands {
 struct TrialPlan {
   ProjectCommands commands;
   CompilerOverride overrides;
-  std::map<std::string, std::string> variables;
+  /// Names and values, to be set in this order.
+  std::vector<std::pair<std::string, std::string>> variables;
   Strings unset_variables;
   /// Checked out in `repository`; empty for the files as they are.
   std::string commit;

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <locale>
 #include <utility>
 
 namespace warpmend {
@@ -21,49 +22,34 @@ Encoding encoding_of(std::string_view sample) {
   return Encoding::bytes;
 }
 
-/// A static program cannot load iconv's converters.
 class Utf16Decoder {
  public:
   explicit Utf16Decoder(Encoding encoding) : high_byte_(encoding == Encoding::utf16_little ? 1 : 0) {}
 
-  std::string_view decode(std::string_view bytes) {
-    input_ += bytes;
-    output_.resize(input_.size() / 2 * 3);
-    char* out = output_.data();
-    const auto put = [&](unsigned byte) { *out++ = static_cast<char>(byte); };
-    const std::string_view input = input_;
-    const auto byte_at = [&](std::size_t at) -> unsigned { return static_cast<unsigned char>(input[at]); };
-    for (std::size_t i = 0; i + 1 < input.size(); i += 2) {
-      const unsigned unit = byte_at(i + high_byte_) << 8U | byte_at(i + 1 - high_byte_);
-      if (unit < 0x80) {
-        put(unit);
-        continue;
-      }
-      if (unit >= 0xD800 && unit < 0xDC00) {
-        // A surrogate pair becomes four bytes, two at each half, which share two bits.
-        pair_bits_ = (unit & 0x3FFU) + 0x40U;
-        put(0xF0U | pair_bits_ >> 8U);
-        put(0x80U | (pair_bits_ >> 2U & 0x3FU));
-        continue;
-      }
-      if (unit >= 0xDC00 && unit <= 0xDFFF) {
-        put(0x80U | (pair_bits_ & 3U) << 4U | (unit >> 6U & 0xFU));
-        put(0x80U | (unit & 0x3FU));
-        continue;
-      }
-      if (unit >= 0x800) put(0xE0U | unit >> 12U);
-      put(unit >= 0x800 ? 0x80U | (unit >> 6U & 0x3FU) : 0xC0U | unit >> 6U);
-      put(0x80U | (unit & 0x3FU));
+  /// Half a character waits for the next piece.
+  Result<std::string_view> decode(std::string_view piece) {
+    bytes_ += piece;
+    units_.resize(bytes_.size() / 2);
+    for (std::size_t i = 0; i < units_.size(); ++i) {
+      const auto byte = [&](std::size_t which) { return static_cast<unsigned char>(bytes_[(2 * i) + which]); };
+      units_[i] = static_cast<char16_t>(byte(high_byte_) << 8U | byte(1 - high_byte_));
     }
-    input_.erase(0, input_.size() / 2 * 2);
-    return {output_.data(), out};
+    text_.resize(3 * units_.size());
+    std::mbstate_t state{};
+    const char16_t* read = nullptr;
+    char8_t* written = nullptr;
+    const auto& converter = std::use_facet<std::codecvt<char16_t, char8_t, std::mbstate_t>>(std::locale::classic());
+    if (converter.out(state, units_.data(), units_.data() + units_.size(), read, text_.data(), text_.data() + text_.size(), written) == std::codecvt_base::error)
+      return fail("it starts as UTF-16, but is damaged further on");
+    bytes_.erase(0, 2 * (read - units_.data()));
+    return std::string_view(reinterpret_cast<const char*>(text_.data()), written - text_.data());
   }
 
  private:
   std::size_t high_byte_;
-  unsigned pair_bits_ = 0;
-  std::string input_;
-  std::string output_;
+  std::string bytes_;
+  std::u16string units_;
+  std::u8string text_;
 };
 
 }  // namespace
@@ -94,7 +80,7 @@ ByteSource as_utf8(std::string_view start, ByteSource source) {
     while (true) {
       auto bytes = source();
       if (!bytes || bytes->empty()) return bytes;
-      if (const auto text = decoder.decode(*bytes); !text.empty()) return text;
+      if (auto text = decoder.decode(*bytes); !text || !text->empty()) return text;
     }
   };
 }

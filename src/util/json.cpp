@@ -60,32 +60,6 @@ class ShapeCheck : public nlohmann::json_sax<Json> {
   std::size_t values_ = 0;
 };
 
-/// ShapeCheck cannot do this: the library recurses into strings of indefinite length without an event.
-/// See RFC 8949, section 3.
-void check_cbor_shape(const ByteReader& cbor) {
-  enum : std::uint8_t { bytes = 2, text = 3, array = 4, map = 5, tag = 6 };
-  std::vector<std::uint64_t> items_left{1};
-  for (std::uint64_t at = 0; !items_left.empty();) {
-    if (items_left.back()-- == 0) {
-      items_left.pop_back();
-      continue;
-    }
-    const unsigned head = cbor.u8(at++);
-    const unsigned type = head >> 5U;
-    const unsigned extent = head & 31U;
-    if (extent > 27 || type == tag) throw Malformed("it holds a form that warpmend never writes");
-    std::uint64_t size = extent < 24 ? extent : 0;
-    for (unsigned left = extent < 24 ? 0 : 1U << (extent - 24); left > 0; --left)
-      size = size << 8U | cbor.u8(at++);
-    if (type < bytes || type > map) continue;
-    if (size > cbor.size()) throw Malformed("it is cut short");
-    if (type == bytes || type == text)
-      at += size;
-    else
-      items_left.push_back(type == array ? size : 2 * size);
-    check_depth(items_left.size());
-  }
-}
 
 }  // namespace
 
@@ -95,10 +69,6 @@ Json parse_saved_json(std::string_view text) {
   return Json::parse(text);
 }
 
-nlohmann::json parse_saved_cbor(std::string_view bytes) {
-  check_cbor_shape(ByteReader(bytes, "it"));
-  return nlohmann::json::from_cbor(bytes);
-}
 
 std::string reason_of(const std::exception& error) {
   const std::string_view reason = error.what();

@@ -13,10 +13,9 @@ namespace warpmend {
 
 using Json = nlohmann::ordered_json;
 
-/// These check the shape first, since the library recurses without a limit and searches an object's keys one
-/// by one. They throw Malformed or a JSON exception.
+/// Checks the shape first, since the library recurses without a limit and searches an object's keys one
+/// by one. Throws Malformed or a JSON exception.
 Json parse_saved_json(std::string_view text);
-nlohmann::json parse_saved_cbor(std::string_view bytes);
 
 /// What a JSON exception says, without the library's code for it, and short.
 std::string reason_of(const std::exception& error);

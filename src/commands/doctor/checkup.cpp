@@ -28,13 +28,13 @@ void withdraw_predictions(Findings& findings) {
 
 Context context_of(const DoctorContext& context, const ToolchainProof& proof) {
   const auto& active = *context.machine.active;
-  Context context{.cuda = active.toolkit.version,
+  Context known{.cuda = active.toolkit.version,
                   .driver = context.limits.driver().version,
                   .gpus = context.gpus,
                   .targets = proof.targets,
                   .failed = true};
-  if (active.host) context.host = HostVersion{active.host->family, active.host->version};
-  return context;
+  if (active.host) known.host = HostVersion{active.host->family, active.host->version};
+  return known;
 }
 
 Finding wrong_results(const ProofStep& run) {

@@ -4,11 +4,15 @@
 #include "agents/trace/scan_judge.hpp"
 #include "numerics/element_type.hpp"
 #include "util/byte_reader.hpp"
-#include "util/lists.hpp"
 #include "util/text.hpp"
 #include "util/enums.hpp"
 
 namespace warpmend {
+namespace {
+
+ElementType stored_as(Type type) { return {type == Type::bf16 ? ElementKind::bfloat : ElementKind::real, bytes_of(type)}; }
+
+}  // namespace
 
 std::string_view id_of(Type type) {
   switch (type) {
@@ -23,12 +27,16 @@ unreachable();
 }
 
 std::optional<Type> parse_type(std::string_view name) {
-  const auto among = [word = lower(name)](std::string_view names) { return has(split(names), word); };
-  if (among("fp64 f64 float64 double")) return Type::f64;
-  if (among("fp32 f32 float32 float")) return Type::f32;
-  if (among("fp16 f16 float16 half")) return Type::f16;
-  if (among("bf16 bfloat16")) return Type::bf16;
-  return among("int integer") ? std::optional(Type::integer) : std::nullopt;
+  const auto word = lower(name);
+  if (word == "int" || word == "integer") return Type::integer;
+  if (word == "double") return Type::f64;
+  if (word == "float") return Type::f32;
+  if (word == "half") return Type::f16;
+  const auto stored = ElementType::parse(word);
+  for (const auto type : {Type::f64, Type::f32, Type::f16, Type::bf16}) {
+    if (stored == stored_as(type)) return type;
+  }
+  return std::nullopt;
 }
 
 bool is_floating(Type type) { return type != Type::unknown && type != Type::integer; }
@@ -46,7 +54,7 @@ unreachable();
 }
 
 double number_at(std::string_view bytes, Type type) {
-  const ElementType stored{type == Type::bf16 ? ElementKind::bfloat : ElementKind::real, bytes_of(type)};
+  const auto stored = stored_as(type);
   Number number;
   stored.decode(ByteReader(bytes, "a buffer").part(0, stored.size, "a number").bytes(), {&number, 1});
   return number.value;

@@ -32,8 +32,8 @@ TEST(SavedRecord, RefusesDeepNesting) {
 
 TEST(SavedPlan, KeepsEveryByteAndNumber) {
   const TrialPlan plan{
-      .commands = {.folder = "/a\xff", .build = std::string(70'000, '\x7f'), .time_limit = 0.1},
-      .variables = {{"A", std::string(300, '_')}},
+      .commands = {.folder = "/a\xff%41", .build = std::string(70'000, '\x7f'), .time_limit = 0.1},
+      .variables = {{"A\xff", std::string(300, '_')}},
       .patches = {{.file = "p", .strip = -300}},
       .runs = 10'000};
   const auto read = unpack_plan(pack(plan)).value();
@@ -43,9 +43,7 @@ TEST(SavedPlan, KeepsEveryByteAndNumber) {
 }
 
 TEST(SavedPlan, RefusesWhatWouldExhaustTheStack) {
-  // Arrays of one item, then arrays, text and bytes of indefinite length.
-  for (const char head : {'\x81', '\x9f', '\x7f', '\x5f'})
-    EXPECT_TRUE(contains(problem_of(unpack_plan(std::string(1'000'000, head))), "damaged"));
+  EXPECT_TRUE(contains(problem_of(unpack_plan(std::string(1'000'000, '['))), "damaged"));
 }
 
 TEST(SavedPlan, RefusesEveryTruncation) {
