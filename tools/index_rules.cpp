@@ -19,6 +19,8 @@
 #include "os/files.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
+#include <map>
+#include <span>
 
 namespace warpmend {
 namespace {
@@ -79,24 +81,25 @@ Strings necessary_literals(const std::string& pattern) {
   return necessary;
 }
 
+struct RuleFile {
+  std::string text;
+  DataTable table;
+};
+
 class Indexer {
  public:
-  Result<> add_file(const Path& path) {
-    const auto text = read_file(path);
-    if (!text) return fail(text.error());
-    const auto file = DataTable::parse_versioned(*text, path, rule_format_version);
-    if (!file) return fail(file.error());
-    file->allow_only({"version", "rule", "fact"});
-    auto tables = file->tables("rule");
-    append(tables, file->tables("fact"));
+  Result<> add_file(const RuleFile& rules) {
+    const auto& [text, file] = rules;
+    auto tables = file.tables("rule");
+    append(tables, file.tables("fact"));
     std::ranges::sort(tables, {}, [](const DataTable& table) { return table.line(); });
 
-    const auto lines = lines_of(*text);
+    const auto lines = lines_of(text);
     const auto start_of = [&](std::size_t table) {
-      return table < tables.size() ? lines[tables[table].line() - 1].data() : text->data() + text->size();
+      return table < tables.size() ? lines[tables[table].line() - 1].data() : text.data() + text.size();
     };
     for (std::size_t i = 0; i < tables.size(); ++i) add(tables[i], {start_of(i), start_of(i + 1)});
-    return file->status();
+    return file.status();
   }
 
   Result<> write(const Path& folder) const {
@@ -164,9 +167,17 @@ class Indexer {
 
 Result<> index_rules(const Strings& arguments) {
   if (arguments.size() < 2) return fail("usage: index_rules OUTPUT_FOLDER RULE_FILE...");
+  std::map<int, RuleFile> by_rank;
+  for (const auto& path : std::span(arguments).subspan(1)) {
+    const auto text = read_file(path);
+    const auto table = text.and_then([&](const std::string& all) { return parse_rule_file(all, path); });
+    if (!table) return fail(table.error());
+    if (!by_rank.emplace(rank_of_file(*table), RuleFile{*text, *table}).second)
+      return fail(path + ": it needs a `rank` that no other file has");
+  }
   Indexer indexer;
-  for (std::size_t i = 1; i < arguments.size(); ++i) {
-    if (auto added = indexer.add_file(arguments[i]); !added) return added;
+  for (const auto& [rank, file] : by_rank) {
+    if (auto added = indexer.add_file(file); !added) return added;
   }
   return indexer.write(arguments.front());
 }

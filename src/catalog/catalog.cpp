@@ -99,6 +99,10 @@ Result<Catalog> Catalog::load(const DataFolders& folders) {
       }
     }
   };
+  const auto add_studios = [&](const DataTable& file) {
+    for (const auto& table : file.tables("studio")) catalog.msvc_by_studio_[table.version("version")] = table.version("msvc");
+  };
+  if (auto loaded = load_data("visual-studio.toml", folders, add_studios); !loaded) return fail(loaded.error());
   if (auto loaded = load_data("toolkits.toml", folders, add_releases); !loaded) return fail(loaded.error());
   if (auto loaded = load_data("gpus.toml", folders, add_gpus); !loaded) return fail(loaded.error());
   std::ranges::sort(catalog.releases_, {}, &CudaRelease::version);
@@ -148,6 +152,14 @@ Result<Arch> Catalog::gpu_arch(std::string_view text) const {
       format("{} GPU \"{}\": give its full name, or its compute capability such as sm_86 "
              "(nvidia-smi --query-gpu=compute_cap --format=csv prints it)",
              partly_named.empty() ? "unknown" : "more than one kind of", text));
+}
+
+std::optional<Version> Catalog::msvc_of(const Version& visual_studio) const {
+  std::optional<Version> found;
+  for (const auto& [studio, msvc] : msvc_by_studio_) {
+    if (studio.major_part() == visual_studio.major_part() && studio.part(1) <= visual_studio.part(1)) found = msvc;
+  }
+  return found;
 }
 
 }  // namespace warpmend

@@ -10,6 +10,7 @@
 #include "catalog/data_folder.hpp"
 #include "util/text.hpp"
 #include "util/version.hpp"
+#include <map>
 
 namespace warpmend {
 
@@ -70,10 +71,13 @@ class Catalog {
   const std::vector<GpuProduct>& gpus() const { return gpus_; }
   /// Takes sm_86, 86, 8.6 or a product name, as loosely as "NVIDIA A100-SXM4-80GB" or "rtx3090".
   Result<Arch> gpu_arch(std::string_view text) const;
+  /// MSVC's own version, 19.x, for that of Visual Studio or MSBuild.
+  std::optional<Version> msvc_of(const Version& visual_studio) const;
 
  private:
   std::vector<CudaRelease> releases_;
   std::vector<GpuProduct> gpus_;
+  std::map<Version, Version> msvc_by_studio_;
 };
 
 }  // namespace warpmend

@@ -81,6 +81,19 @@ struct Remedy {
   std::string detail;
 };
 
+/// What a finding rests on. Code asks this, and never the rule's id.
+enum class Basis : std::uint8_t {
+  observation,
+  /// Version numbers alone: nothing was seen to fail.
+  prediction,
+  /// Only the fact that something failed.
+  exit_status,
+  /// Figures that the report shows anyway.
+  statistics,
+  /// Work that was left out.
+  omission,
+};
+
 struct Finding {
   Cause cause = Cause::not_gpu_related;
   Severity severity = Severity::error;
@@ -98,6 +111,7 @@ struct Finding {
   std::string kernel;
   std::string file;
   int line = 0;
+  Basis basis = Basis::observation;
 };
 
 }  // namespace warpmend

@@ -59,6 +59,14 @@ struct RemovedApi {
   std::string replacement;
 };
 
+/// Options for the CUDA compiler, as nvcc spells them, that may mend a fault.
+struct FlagRemedy {
+  Strings flags;
+  int cost = 0;
+  /// To follow "which": "makes every kernel slower".
+  std::string consequence;
+};
+
 /// What a fault says in a form that a program can act on. Each is set only where the log or the tables give
 /// it.
 struct Clues {
@@ -81,6 +89,8 @@ struct Clues {
   std::string rejected_flag;
   /// nvcc options that the error asks for: --extended-lambda, -rdc=true, -maxrregcount=32, -lcudadevrt.
   Strings wanted_flags;
+  /// The rule's remedies that have a cost.
+  std::vector<FlagRemedy> flag_remedies;
   /// The header that could not be found: nccl.h.
   std::string header;
   /// The library that could not be found or was not linked, as -l takes it, or the package name: nccl,

@@ -89,7 +89,7 @@ std::string BisectWorkaround::in_words() const {
 
 std::vector<Finding> findings_of(const Bisection& report, Finding cause) {
   std::vector<Finding> findings;
-  const bool says_more = cause.rule != "command-failed";
+  const bool says_more = cause.basis != Basis::exit_status;
   if (report.outcome == BisectOutcome::found) {
     findings.push_back(culprit_finding(report, cause));
     cause.evidence.clear();

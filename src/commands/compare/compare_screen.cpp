@@ -143,7 +143,7 @@ std::string comparison_screen(const Comparison& comparison, Style style) {
   for (auto& finding : findings) {
     // The figures below show the same.
     const bool is_repeated =
-        is_single && (finding.rule == "values-differ" || finding.rule == "rounding-differences");
+        is_single && finding.basis == Basis::statistics;
     if (is_repeated) finding.evidence.clear();
     if (finding.severity == Severity::error && !finding.evidence.empty() &&
         contains(finding.summary, finding.evidence.front().text))

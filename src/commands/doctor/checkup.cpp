@@ -12,8 +12,7 @@ namespace {
 using Findings = std::vector<Finding>;
 
 bool predicts_failed_build(const Finding& finding) {
-  return finding.rule == "host-compiler-refused" || finding.rule == "host-compiler-missing" ||
-         finding.rule.starts_with("bad-pair-");
+  return finding.basis == Basis::prediction;
 }
 
 /// A build that passes outranks the tables.
@@ -85,7 +84,7 @@ Result<> explain_failure(const DoctorContext& context, const ToolchainProof& pro
 /// Tries the compiler that the first remedy names.
 void try_other_host(const DoctorContext& context, Finding& finding, Progress& progress) {
   const auto* host = accepted_host(context.machine);
-  if (!host || (finding.rule != "host-compiler-refused" && finding.rule != "host-compiler-missing")) return;
+  if (!host || finding.remedies.empty() || finding.remedies.front().command != other_host(context.machine).command) return;
   auto environment = context.machine.environment;
   environment.set("NVCC_APPEND_FLAGS", flags_with_host(environment, *host));
   const auto proof = prove_toolchain(context, environment, progress);

@@ -77,7 +77,7 @@ std::vector<Finding> check_pytorch_kernels(const DoctorContext& context) {
                           context.machine.environment, silent)
                       .findings;
   std::erase_if(findings, [](const Finding& finding) {
-    return finding.severity == Severity::note || finding.rule == "runtime-too-new";
+    return finding.severity == Severity::note || finding.basis == Basis::prediction;
   });
   for (auto& finding : findings) {
     finding.summary = replace_all(finding.summary, "libtorch_cuda.so", "PyTorch " + pytorch->version);

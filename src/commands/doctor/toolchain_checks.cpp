@@ -56,7 +56,7 @@ Finding refused_host(const DoctorContext& context, const HostCompiler& host, con
                   .rule = "host-compiler-refused",
                   .summary = refusal + ", so it compiles nothing.",
                   .evidence = {toolkit_fact(context.machine.active->toolkit), host_fact(host)},
-                  .remedies = {other_host(context.machine)}};
+                  .remedies = {other_host(context.machine)}, .basis = Basis::prediction};
   if (std::ranges::any_of(context.catalog.releases(), accepts)) {
     finding.remedies.push_back(other_toolkit(context, accepts, "a toolkit that accepts " + host.title()));
   }
@@ -84,7 +84,7 @@ void check_host(const DoctorContext& context, Findings& findings) {
          .summary = format("nvcc needs the host compiler {}, which is absent or cannot compile C++.",
                            active.host_command),
          .evidence = {toolkit_fact(active.toolkit)},
-         .remedies = {other_host(machine)}});
+         .remedies = {other_host(machine)}, .basis = Basis::prediction});
   } else if (const auto refusal = why_refused(active.toolkit, *active.host)) {
     findings.push_back(refused_host(context, *active.host, *refusal));
   }
@@ -94,6 +94,8 @@ void check_host(const DoctorContext& context, Findings& findings) {
   if (const auto refusal = for_cmake ? why_refused(active.toolkit, *for_cmake) : std::nullopt) {
     auto& finding = findings.emplace_back(refused_host(context, *for_cmake, *refusal));
     finding.rule = "cmake-host-compiler-refused";
+    // The test program is not built through CMake, so it cannot refute this.
+    finding.basis = Basis::observation;
     finding.summary = *refusal + ", which CUDAHOSTCXX makes CMake use.";
   }
 }
@@ -112,7 +114,7 @@ void check_pairs(const DoctorContext& context, Findings& findings) {
         .rule = "bad-pair-" + pair.id,
         .summary = format("{} does not work with {}: {}.", active.toolkit.title(),
                           partners.empty() ? "this machine" : list_in_words(partners), pair.symptom),
-        .evidence = {toolkit_fact(active.toolkit), {"reported in " + pair.source}}};
+        .evidence = {toolkit_fact(active.toolkit), {"reported in " + pair.source}}, .basis = Basis::prediction};
     if (pair.good_cuda) {
       finding.remedies.push_back(other_toolkit(
           context, [&](const auto& release) { return release.version >= *pair.good_cuda; },

@@ -9,6 +9,14 @@
 namespace warpmend {
 namespace {
 
+Strings advice_of(const Rule& rule) {
+  Strings sentences;
+  for (const auto& advice : rule.remedies) {
+    if (!advice.say.empty()) sentences.push_back(in_general(advice.say));
+  }
+  return sentences;
+}
+
 std::string kind_of(const Rule& rule) {
   return format("{}, {}, {} confidence", id_of(rule.role), id_of(rule.severity), id_of(rule.confidence));
 }
@@ -17,9 +25,8 @@ void add_rule(Screen& screen, const Rule& rule) {
   screen.label("Rule").prose(format("{} ({}; {})", rule.id, id_of(rule.cause), kind_of(rule)), Tone::strong);
   screen.label("Says").prose(in_general(rule.summary));
   if (!rule.explanation.empty()) screen.label("Why").prose(rule.explanation);
-  for (const auto& advice : rule.remedies) {
-    screen.label(&advice == rule.remedies.data() ? "Try" : "Or").prose(in_general(advice.say));
-  }
+  const auto remedies = advice_of(rule);
+  for (const auto& advice : remedies) screen.label(&advice == remedies.data() ? "Try" : "Or").prose(advice);
   for (const auto& example : rule.matches) {
     screen.label("Example");
     for (const auto line : lines_of(example)) screen.verbatim(line, Tone::faint);
@@ -44,8 +51,7 @@ std::string section_for(const Rule& rule) {
   section += rule.explanation.empty() ? "\n" : format("\n{}\n", with_code_spans(rule.explanation));
   if (!rule.matches.empty()) section += "\n" + Markdown::fenced(rule.matches.front());
   section += "\n";
-  for (const auto& advice : rule.remedies)
-    section += format("- {}\n", with_code_spans(in_general(advice.say)));
+  for (const auto& advice : advice_of(rule)) section += format("- {}\n", with_code_spans(advice));
   return section + format("- *{}. {}*\n", kind_of(rule),
                           with_code_spans(rule.source.empty() ? "No source." : rule.source));
 }
@@ -95,7 +101,7 @@ std::string rules_in_json(const Rules& rules, const std::vector<Finding>& findin
          {"role", id_of(rule->role)},
          {"summary", in_general(rule->summary)},
          {"explanation", rule->explanation},
-         {"remedies", mapped(rule->remedies, [](const auto& each) { return in_general(each.say); })},
+         {"remedies", advice_of(*rule)},
          {"source", rule->source},
          {"patterns", rule->patterns},
          {"matches", rule->matches},

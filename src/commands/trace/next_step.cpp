@@ -27,7 +27,7 @@ NextStep step_after(const TraceReport& report, const TraceRequest& request) {
             "compare REFERENCE CANDIDATE --noise RUN RUN RUN"};
   }
   if (error == findings.end()) return {"See whether its runs agree:", "trace --repeat 3 -- " + program};
-  if (error->rule == "program-failed") return {"Find the cause in its output:", "explain LOG"};
+  if (error->basis == Basis::exit_status) return {"Find the cause in its output:", "explain LOG"};
   if (error->cause == Cause::no_kernel_image) return step_for_run(error->cause);
   if (step_for_run(error->cause).arguments == check_machine().arguments) return check_machine();
   if (!request.poison)

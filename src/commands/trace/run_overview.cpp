@@ -78,6 +78,7 @@ std::optional<Finding> ending_finding(const TraceReport& report) {
   if (!report.last_call.empty())
     finding.evidence.push_back({"the last CUDA call that was watched: " + report.last_call});
   if (program.ending == Ending::exited && !crashed(program)) {
+    finding.basis = Basis::exit_status;
     finding.remedies = {{"Its own output should say why."}};
     return finding;
   }

@@ -183,7 +183,7 @@ class Investigation {
     auto ending = ending_finding(report_);
     if (!ending) return;
     // Programs that notice a NaN exit with a status of their own.
-    if (ending->rule == "program-failed")
+    if (ending->basis == Basis::exit_status)
       explained = std::ranges::any_of(report_.findings, &TraceFinding::is_error);
     if (explained) {
       ending->severity = Severity::note;

@@ -141,7 +141,7 @@ std::string validation_screen(const Validation& validation, Style style) {
   auto findings = validation.findings;
   // The table marks what the baseline had.
   std::erase_if(findings, [](const Finding& finding) {
-    return finding.severity == Severity::note && finding.rule != "not-tried";
+    return finding.severity == Severity::note && finding.basis != Basis::omission;
   });
   add_findings(screen, findings);
   if (!findings.empty()) screen.blank();

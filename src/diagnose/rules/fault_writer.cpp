@@ -126,7 +126,7 @@ std::vector<Remedy> remedies_of(const Claim& speaker, const Scope& scope) {
     const auto lookup = scope.lookup_for(claim);
     if (!all_hold(advice.when, lookup, claim.values)) continue;
     auto summary = fill_in(advice.say, lookup);
-    if (!summary) continue;
+    if (!summary || advice.say.empty()) continue;
     const bool for_windows = lookup("os") == "windows";
     claim.values["value"] = fill_in(advice.value, lookup).value_or("");
     const auto command = advice.recipe.empty()
@@ -137,6 +137,18 @@ std::vector<Remedy> remedies_of(const Claim& speaker, const Scope& scope) {
     if (release != nullptr && !release->installable && line.starts_with("warpmend toolchain install cuda@"))
       line.clear();
     remedies.push_back({std::move(*summary), std::move(line)});
+  }
+  return remedies;
+}
+
+std::vector<FlagRemedy> flag_remedies_of(const Claim& speaker, const Scope& scope) {
+  std::vector<FlagRemedy> remedies;
+  for (const auto& advice : speaker.rule->remedies) {
+    Claim claim = speaker;
+    const auto lookup = scope.lookup_for(claim);
+    if (!advice.cost || !all_hold(advice.when, lookup, claim.values)) continue;
+    if (const auto flags = fill_in(advice.value, lookup))
+      remedies.push_back({split(*flags), *advice.cost, fill_in(advice.consequence, lookup).value_or("")});
   }
   return remedies;
 }
@@ -186,6 +198,7 @@ std::vector<Fault> write_faults(const std::vector<Group>& groups, const Scope& s
     if (!group.recovered) {
       finding.remedies = ports_for(clues.removed_apis);
       append(finding.remedies, remedies_of(speaker, scope));
+      clues.flag_remedies = flag_remedies_of(speaker, scope);
     }
     const auto& other = rule.alternative;
     if (other && group.severity == Severity::error && all_hold(other->when, lookup, speaker.values)) {

@@ -5,6 +5,7 @@
 #include "diagnose/rules/wording.hpp"
 #include "util/format.hpp"
 #include "util/enums.hpp"
+#include "catalog/cost.hpp"
 
 namespace warpmend {
 namespace {
@@ -91,8 +92,11 @@ class RuleReader {
   }
 
   Advice as_advice() const {
-    table_.allow_only({"when", "say", "run", "recipe", "value"});
-    return {when(), wording("say", true), wording("run"), table_.text_or("recipe", ""), wording("value")};
+    table_.allow_only({"when", "say", "run", "recipe", "value", "cost", "consequence"});
+    const bool is_tried = table_.has("cost");
+    const auto price = is_tried ? cost::named(table_.text("cost")) : std::nullopt;
+    if (is_tried && !price) table_.complain("cost", "it must be flag, edit, slower, lost-feature or risky");
+    return {when(), wording("say", !is_tried), wording("run"), table_.text_or("recipe", ""), wording("value", is_tried), price, wording("consequence")};
   }
 
   Alternative as_alternative() const {
@@ -150,6 +154,16 @@ Rule read_rule(const DataTable& table, bool thorough) {
   for (const auto& each : table.tables("alternative")) rule.alternative = reader.inner(each).as_alternative();
   return rule;
 }
+
+Result<DataTable> parse_rule_file(std::string_view text, std::string file_name) {
+  constexpr int rule_format_version = 1;
+  return DataTable::parse_versioned(text, std::move(file_name), rule_format_version).map([](DataTable file) {
+    file.allow_only({"version", "rank", "rule", "fact"});
+    return file;
+  });
+}
+
+int rank_of_file(const DataTable& file) { return file.has("rank") ? file.number("rank") : 0; }
 
 Rule read_fact(const DataTable& table, bool thorough) {
   table.allow_only({"id", "patterns", "when", "set", "matches", "ignores"});

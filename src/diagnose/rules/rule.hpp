@@ -12,8 +12,6 @@
 
 namespace warpmend {
 
-inline constexpr int rule_format_version = 1;
-
 /// How much a rule's line says. Of several rules that match one line, the earliest role here wins.
 enum class Role : std::uint8_t {
   /// Names what is wrong.
@@ -45,11 +43,15 @@ struct Case {
 
 struct Advice {
   Conditions when;
+  /// Empty for what is worth a trial, but is no advice without one.
   std::string say;
   /// A command, or else the name of a recipe that has one for each build system, and the recipe's value.
   std::string run;
   std::string recipe;
   std::string value;
+  /// Set when `fix` is to try `value` as options of the CUDA compiler.
+  std::optional<int> cost;
+  std::string consequence;
 };
 
 /// A second cause that fits the same lines.
@@ -82,6 +84,10 @@ struct Rule {
   Strings matches;
   Strings ignores;
 };
+
+Result<DataTable> parse_rule_file(std::string_view text, std::string file_name);
+/// Of two rules of one role that match a line, the one from the file of lower rank wins.
+int rank_of_file(const DataTable& file);
 
 /// Mistakes are left in `table.status()`. Without `thorough`, regular expressions are taken on trust.
 Rule read_rule(const DataTable& table, bool thorough);

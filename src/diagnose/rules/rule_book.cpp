@@ -37,8 +37,15 @@ Result<> RuleBook::load(const DataFolders& data_folders) {
   if (!recipes) return recipes;
   std::vector<DataTable> added;
   for (const auto& folder : data_folders) {
+    std::vector<DataTable> files;
     for (const auto& path : folder.rule_files) {
-      if (auto read = add_file(folder, path, added); !read) return read;
+      const auto file = folder.read(path, largest_rule_file).and_then([&](const auto& text) { return parse_rule_file(text, path); });
+      if (!file) return fail(file.error());
+      files.push_back(*file);
+    }
+    std::ranges::stable_sort(files, {}, rank_of_file);
+    for (const auto& file : files) {
+      if (auto read = add_file(file, added); !read) return read;
     }
   }
   for (const auto& table : added) {
@@ -60,18 +67,13 @@ void RuleBook::read_index(std::string_view index) {
   }
 }
 
-Result<> RuleBook::add_file(const DataFolder& folder, const Path& path, std::vector<DataTable>& added) {
-  const auto file = folder.read(path, largest_rule_file).and_then([&](const auto& text) {
-    return DataTable::parse_versioned(text, path, rule_format_version);
-  });
-  if (!file) return fail(file.error());
-  file->allow_only({"version", "rule", "fact"});
-  for (const auto& table : file->tables("rule")) {
+Result<> RuleBook::add_file(const DataTable& file, std::vector<DataTable>& added) {
+  for (const auto& table : file.tables("rule")) {
     add(read_rule(table, true));
     added.push_back(table);
   }
-  for (const auto& table : file->tables("fact")) add(read_fact(table, true));
-  return file->status();
+  for (const auto& table : file.tables("fact")) add(read_fact(table, true));
+  return file.status();
 }
 
 void RuleBook::add(Rule rule) {

@@ -61,7 +61,7 @@ class RuleBook {
   };
 
   void read_index(std::string_view index);
-  Result<> add_file(const DataFolder& folder, const Path& path, std::vector<DataTable>& added);
+  Result<> add_file(const DataTable& file, std::vector<DataTable>& added);
   void add(Rule rule);
   Result<> read_recipes(const DataFolders& data_folders) const;
   void check_references(const DataTable& table) const;

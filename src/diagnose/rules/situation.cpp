@@ -59,31 +59,15 @@ void read_facts(const std::vector<Event>& events, const RuleBook& book, Situatio
   std::ranges::stable_sort(situation.milestones, {}, &Milestone::line);
 }
 
-/// MSVC's own version, 19.x, for that of Visual Studio or MSBuild.
-std::optional<Version> msvc_of(const Version& studio) {
-  const int minor = studio.part(1);
-  switch (studio.major_part()) {
-    case 15:
-      return Version{19, std::array{10, 10, 10, 11, 11, 12, 13, 14, 15, 16}.at(std::min(minor, 9))};
-    case 16:
-      return Version{19, 20 + std::min(minor, 9)};
-    case 17:
-      return Version{19, 30 + std::min(minor, 19)};
-    case 18:
-      return Version{19, 50};
-    default:
-      return std::nullopt;
-  }
-}
 
-std::optional<HostVersion> host_in(const Values& values) {
+std::optional<HostVersion> host_in(const Values& values, const Catalog& catalog) {
   for (const auto family : {HostFamily::msvc, HostFamily::gcc, HostFamily::clang, HostFamily::nvhpc}) {
     if (const auto version = Version::parse(value_of(values, format("{}_version", id_of(family))))) {
       return HostVersion{family, *version};
     }
   }
   const auto studio = Version::parse(value_of(values, "visual_studio"));
-  const auto msvc = studio ? msvc_of(*studio) : std::nullopt;
+  const auto msvc = studio ? catalog.msvc_of(*studio) : std::nullopt;
   return msvc ? std::optional(HostVersion{HostFamily::msvc, *msvc}) : std::nullopt;
 }
 
@@ -131,7 +115,7 @@ void complete_context(const Values& values, const Catalog& catalog, Context& con
   }
   if (!context.cuda) context.cuda = Version::parse(value_of(values, "cuda"));
   if (!context.driver) context.driver = Version::parse(value_of(values, "driver"));
-  if (!context.host) context.host = host_in(values);
+  if (!context.host) context.host = host_in(values, catalog);
   if (const auto name = value_of(values, "gpu"); context.gpus.empty() && !name.empty()) {
     if (const auto arch = catalog.gpu_arch(name)) context.gpus = {*arch};
   }

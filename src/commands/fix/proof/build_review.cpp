@@ -60,7 +60,7 @@ FailurePtr BuildReview::skipped_cuda(const CapturedBuild& build) const {
       .rule = "cuda-skipped",
       .summary =
           "The build ends without an error, but only because it found no nvcc and left the CUDA code out.",
-      .evidence = {{std::string((*line)[0])}}};
+      .evidence = {{std::string((*line)[0])}}, .basis = Basis::omission};
   return reader_.failure_of({finding, {.program = "nvcc"}}, std::nullopt, {});
 }
 
@@ -68,7 +68,7 @@ std::string BuildReview::deleted_work(const CapturedBuild& build, const Plan& pl
                                       const Proof& proof) const {
   const bool flips_a_switch = last_step_with<SetSwitch>(plan).has_value();
   const bool expects_cuda = std::ranges::any_of(first_calls_, is_cuda_work) ||
-                            plan.front().failure->first().finding.rule == "cuda-skipped" ||
+                            plan.front().failure->first().finding.basis == Basis::omission ||
                             (flips_a_switch && std::ranges::any_of(project_.sources(), [](const Path& file) {
                                return file.extension() == ".cu";
                              }));

@@ -108,12 +108,20 @@ void propose_wanted_flags(const FixSituation& situation, Candidates& candidates)
     candidates.push_back(std::move(candidate));
   }
   if (flags.empty()) return;
-  const bool limits_registers = contains(flags.front(), "maxrregcount");
-  candidates.push_back(
-      {.title = join(flags, " "),
-       .changes = {AddNvccFlags{flags}},
-       .cost = limits_registers ? cost::slower : cost::flag,
-       .consequence = limits_registers ? "limits every kernel's registers, and may slow them" : ""});
+  // The rule's own remedy says what the same flags cost.
+  if (!has(mapped(situation.clues().flag_remedies, &FlagRemedy::flags), flags))
+    candidates.push_back({.title = join(flags, " "), .changes = {AddNvccFlags{flags}}, .cost = cost::flag});
+}
+
+void propose_flag_remedies(const FixSituation& situation, Candidates& candidates) {
+  const auto& subject = situation.failure.subject;
+  const auto given = subject ? " " + join(subject->line.words(), " ") + " " : "";
+  for (const auto& [flags, price, consequence] : situation.clues().flag_remedies) {
+    if (flags.empty() || contains(given, " " + join(flags, " ") + " ")) continue;
+    candidates.push_back({.title = join(flags, " "), .changes = {AddNvccFlags{flags}}, .cost = price, .consequence = consequence});
+    // What the error itself asks for may uncover a further fault. The others must make the compile pass.
+    if (flags != situation.clues().wanted_flags && price > cost::flag) candidates.back().would_show = situation.cause();
+  }
 }
 
 /// The word of the failed command that the message means: nvcc may leave out its dash or its value.
@@ -129,17 +137,10 @@ std::string refused_word(const FixSituation& situation) {
 }
 
 void propose_for_refused_flag(const FixSituation& situation, Candidates& candidates) {
-  static const Pattern host_option(
-      R"(-(?:[fmW].*|pthread|pipe|pedantic.*|rdynamic|g\w+|static.*|O(?:fast|s|g)))");
   const auto flag = refused_word(situation);
   if (situation.clues().rejected_flag.empty() || shell_quote(flag) != flag ||
       !situation.clues().wanted_flags.empty())
     return;
-  if (failed_in_nvcc(situation) && host_option.matches_whole(flag)) {
-    candidates.push_back({.title = "pass " + flag + " on to the host compiler",
-                          .changes = {AddNvccFlags{{"-forward-unknown-to-host-compiler"}}},
-                          .cost = cost::flag});
-  }
   candidates.push_back({.title = "remove " + flag,
                         .changes = {ReplaceFlag{flag, {}}},
                         .cost = cost::lost_feature - 5,
@@ -176,34 +177,8 @@ void propose_fewer_jobs(const FixSituation& situation, Candidates& candidates) {
   }
 }
 
-void propose_last_resorts(const FixSituation& situation, Candidates& candidates) {
-  const auto add_flags = [&](const Strings& flags, int price, const std::string& consequence) {
-    candidates.push_back({.title = join(flags, " "),
-                          .changes = {AddNvccFlags{flags}},
-                          .cost = price,
-                          .consequence = consequence,
-                          .would_show = situation.cause()});
-  };
+void propose_clearing_variables(const FixSituation& situation, Candidates& candidates) {
   const auto cause = situation.cause();
-  const auto& subject = situation.failure.subject;
-  if (cause == Cause::host_compiler_unsupported && subject &&
-      !subject->line.has_any({"-allow-unsupported-compiler"})) {
-    add_flags({"-allow-unsupported-compiler"}, cost::risky, "may miscompile");
-  }
-  if (cause == Cause::compiler_crash && subject && contains(subject->messages, "ptxas")) {
-    add_flags({"-Xptxas", "-O1"}, cost::lost_feature, "makes every kernel slower");
-    add_flags({"-Xptxas", "-O0"}, cost::risky, "makes every kernel much slower");
-  }
-  for (const std::string type : {"BFLOAT16", "BFLOAT162", "HALF", "HALF2"}) {
-    const auto messages = cause == Cause::api_conflict && subject ? upper(subject->messages) : "";
-    if (contains(messages, "OPERATOR") && contains(messages, "_" + type))
-      add_flags({format("-D__CUDA_NO_{}_OPERATORS__", type)}, cost::flag, "uses the project's own operators");
-  }
-  if (cause == Cause::binary_too_large) {
-    candidates.push_back({.title = "compress the device code",
-                          .changes = {AddNvccFlags{{"-Xfatbin", "-compress-all"}}},
-                          .cost = cost::flag});
-  }
   for (const std::string name : {"CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH"}) {
     const bool may_mislead =
         cause == Cause::header_shadowed || cause == Cause::mixed_toolkits || invites_guesses(situation);
@@ -231,6 +206,7 @@ Candidates propose(const FixSituation& situation) {
   propose_includes(situation, candidates);
   propose_include_guess(situation, candidates);
   propose_wanted_flags(situation, candidates);
+  propose_flag_remedies(situation, candidates);
   propose_for_refused_flag(situation, candidates);
   propose_standards(situation, candidates);
   propose_architectures(situation, candidates);
@@ -240,7 +216,7 @@ Candidates propose(const FixSituation& situation) {
   propose_toolkits(situation, candidates);
   propose_switches(situation, candidates);
   if (situation.cause() == Cause::build_out_of_memory) propose_fewer_jobs(situation, candidates);
-  propose_last_resorts(situation, candidates);
+  propose_clearing_variables(situation, candidates);
   std::ranges::stable_sort(candidates, {}, &FixCandidate::cost);
   Strings titles;
   std::erase_if(candidates, [&](const FixCandidate& each) {

@@ -8,22 +8,10 @@
 #include "commands/fix/search/failure.hpp"
 #include "project/change.hpp"
 #include "toolchain/toolchain_spec.hpp"
+#include "catalog/cost.hpp"
 
 namespace warpmend {
 
-/// What each kind of fix costs the user. Candidates are tried cheapest first.
-namespace cost {
-inline constexpr int flag = 8;
-inline constexpr int edit = 10;
-inline constexpr int fewer_gpus = 15;
-inline constexpr int host_compiler = 20;
-inline constexpr int slower = 25;
-inline constexpr int toolkit = 30;
-inline constexpr int lost_feature = 50;
-inline constexpr int risky = 70;
-inline constexpr int installation = 80;
-inline constexpr int guess = 100;
-}  // namespace cost
 
 struct Wanted {
   ToolchainSpec toolchain;
