@@ -14,13 +14,13 @@
 #include <numeric>
 #include <set>
 
+#include <map>
+#include <span>
 #include "diagnose/rules/rule.hpp"
 #include "os/console.hpp"
 #include "os/files.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
-#include <map>
-#include <span>
 
 namespace warpmend {
 namespace {

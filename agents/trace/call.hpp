@@ -38,7 +38,7 @@ class Call {
 
 // Defines the exported function NAME. What follows its arguments is an expression of `tracer` and `call`.
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define HOOK(name, parameters, arguments, ...)                           \
+#define HOOK(name, parameters, arguments, ...)                               \
   extern "C" __attribute__((visibility("default"))) Status name parameters { \
     static constinit const Entry<Status parameters> entry{#name};            \
     const auto real = [&] { return entry arguments; };                       \

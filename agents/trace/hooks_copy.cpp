@@ -73,10 +73,10 @@ Status write_anywhere(Tracer& tracer, const Call& call) {
 // A function, and its twin that takes a stream. They differ in how a version goes into their names.
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define LIST(...) __VA_ARGS__
-#define WRITES(name, async_name, parameters, arguments, ...)                               \
+#define WRITES(name, async_name, parameters, arguments, ...)                           \
   HOOKS(name, _ptds, parameters, arguments, write_and_wait(tracer, call, __VA_ARGS__)) \
   HOOKS(async_name, _ptsz, (LIST parameters, Handle stream), (LIST arguments, stream), \
-            write_in_stream(tracer, call, __VA_ARGS__, stream))
+        write_in_stream(tracer, call, __VA_ARGS__, stream))
 #define COPY(name, async_name)                                                        \
   WRITES(name, async_name, (Address to, Address from, size_t size), (to, from, size), \
          MemoryWrite::flat(to, size, from))

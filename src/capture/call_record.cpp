@@ -25,29 +25,14 @@ Fields read_fields(std::string_view record) {
   for (const auto& field : split(record, {"\0", 1})) {
     const auto text = field.substr(1);
     switch (field.front()) {
-      case 'A':
-        fields.arguments.push_back(text);
-        break;
-      case 'C':
-        fields.folder = text;
-        break;
-      case 'E':
-        fields.environment.set_entry(text);
-        break;
-      case 'R':
-        fields.response_files[response_file = text].clear();
-        break;
-      case 'T':
-        fields.response_files[response_file] += text;
-        break;
-      case 'O':
-        fields.messages += text;
-        break;
-      case 'S':
-        fields.status = parse_int(text);
-        break;
-      default:
-        break;
+      case 'A': fields.arguments.push_back(text); break;
+      case 'C': fields.folder = text; break;
+      case 'E': fields.environment.set_entry(text); break;
+      case 'R': fields.response_files[response_file = text].clear(); break;
+      case 'T': fields.response_files[response_file] += text; break;
+      case 'O': fields.messages += text; break;
+      case 'S': fields.status = parse_int(text); break;
+      default: break;
     }
   }
   return fields;

@@ -16,7 +16,8 @@ struct CapturedBuild {
 struct CaptureOptions {
   /// Make and Ninja carry on past a failure, so that one run shows every independent fault.
   bool keep_going = false;
-  /// With orders, each call is handed to `warpmend --wrap-compiler RECORD`, which runs in the compiler's place.
+  /// With orders, each call is handed to `warpmend --wrap-compiler RECORD`, which runs in the compiler's
+  /// place.
   std::string orders;
   /// Where the records go. By default they go to a new scratch folder, as do the build's temporary files.
   Path folder;

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "catalog/data_files.hpp"
+#include "util/enums.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
 #include "util/pattern.hpp"
-#include "util/enums.hpp"
 
 namespace warpmend {
 namespace {
@@ -57,22 +57,22 @@ bool holds_in_order(const Strings& whole, const Strings& part) {
 
 std::string_view id_of(HostFamily family) {
   switch (family) {
-case HostFamily::gcc: return "gcc";
-case HostFamily::clang: return "clang";
-case HostFamily::msvc: return "msvc";
-case HostFamily::nvhpc: return "nvhpc";
-}
-unreachable();
+    case HostFamily::gcc: return "gcc";
+    case HostFamily::clang: return "clang";
+    case HostFamily::msvc: return "msvc";
+    case HostFamily::nvhpc: return "nvhpc";
+  }
+  unreachable();
 }
 
 std::string_view name_of(HostFamily family) {
   switch (family) {
-case HostFamily::gcc: return "GCC";
-case HostFamily::clang: return "Clang";
-case HostFamily::msvc: return "MSVC";
-case HostFamily::nvhpc: return "NVHPC";
-}
-unreachable();
+    case HostFamily::gcc: return "GCC";
+    case HostFamily::clang: return "Clang";
+    case HostFamily::msvc: return "MSVC";
+    case HostFamily::nvhpc: return "NVHPC";
+  }
+  unreachable();
 }
 
 bool CudaRelease::supports(Arch arch) const {
@@ -100,9 +100,11 @@ Result<Catalog> Catalog::load(const DataFolders& folders) {
     }
   };
   const auto add_studios = [&](const DataTable& file) {
-    for (const auto& table : file.tables("studio")) catalog.msvc_by_studio_[table.version("version")] = table.version("msvc");
+    for (const auto& table : file.tables("studio"))
+      catalog.msvc_by_studio_[table.version("version")] = table.version("msvc");
   };
-  if (auto loaded = load_data("visual-studio.toml", folders, add_studios); !loaded) return fail(loaded.error());
+  if (auto loaded = load_data("visual-studio.toml", folders, add_studios); !loaded)
+    return fail(loaded.error());
   if (auto loaded = load_data("toolkits.toml", folders, add_releases); !loaded) return fail(loaded.error());
   if (auto loaded = load_data("gpus.toml", folders, add_gpus); !loaded) return fail(loaded.error());
   std::ranges::sort(catalog.releases_, {}, &CudaRelease::version);
@@ -157,7 +159,8 @@ Result<Arch> Catalog::gpu_arch(std::string_view text) const {
 std::optional<Version> Catalog::msvc_of(const Version& visual_studio) const {
   std::optional<Version> found;
   for (const auto& [studio, msvc] : msvc_by_studio_) {
-    if (studio.major_part() == visual_studio.major_part() && studio.part(1) <= visual_studio.part(1)) found = msvc;
+    if (studio.major_part() == visual_studio.major_part() && studio.part(1) <= visual_studio.part(1))
+      found = msvc;
   }
   return found;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,7 +11,6 @@
 #include "catalog/data_folder.hpp"
 #include "util/text.hpp"
 #include "util/version.hpp"
-#include <map>
 
 namespace warpmend {
 

@@ -19,22 +19,18 @@ NextStep step_for_run(Cause cause) {
     case Cause::driver_mismatch:
     case Cause::no_device:
     case Cause::hardware_fault:
-    case Cause::gpu_out_of_memory:
-      return check_machine();
+    case Cause::gpu_out_of_memory: return check_machine();
     case Cause::launch_config:
     case Cause::launch_timeout:
     case Cause::illegal_memory_access:
     case Cause::device_assert:
     case Cause::non_finite_result:
     case Cause::uninitialised_value:
-    case Cause::degenerate_input:
-      return trace_program_step("Find the launch where it begins:");
+    case Cause::degenerate_input: return trace_program_step("Find the launch where it begins:");
     case Cause::nondeterminism:
       return {"See whether one build differs from run to run:", "trace --repeat 3 -- PROGRAM"};
-    case Cause::compiler_bug:
-      return {"See which known bugs the compiler has:", "validate --only bugs"};
-    default:
-      return {};
+    case Cause::compiler_bug: return {"See which known bugs the compiler has:", "validate --only bugs"};
+    default: return {};
   }
 }
 

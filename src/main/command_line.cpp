@@ -6,8 +6,8 @@
 #include "os/console.hpp"
 #include "os/files.hpp"
 #include "os/own_process.hpp"
-#include "util/lists.hpp"
 #include "util/enums.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <array>
 
+#include "util/enums.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
 #include "util/shell_quote.hpp"
-#include "util/enums.hpp"
 
 namespace warpmend {
 namespace {
@@ -43,37 +43,37 @@ std::vector<Option> options_of(const Subcommand& command) {
 std::string bash_offer(const Option& option) {
   const auto choices = "-W " + shell_quote(join(option.choices, " "));
   switch (offer_for(option)) {
-case Offer::nothing: return "-W ''";
-case Offer::choices: return choices;
-case Offer::files: return "-f";
-case Offer::folders: return "-d";
-case Offer::command: return "-c";
-}
-unreachable();
+    case Offer::nothing: return "-W ''";
+    case Offer::choices: return choices;
+    case Offer::files: return "-f";
+    case Offer::folders: return "-d";
+    case Offer::command: return "-c";
+  }
+  unreachable();
 }
 
 std::string zsh_offer(const Option& option) {
   const auto choices = format("({})", join(option.choices, " "));
   switch (offer_for(option)) {
-case Offer::nothing: return " ";
-case Offer::choices: return choices;
-case Offer::files: return "_files";
-case Offer::folders: return "_files -/";
-case Offer::command: return "{ if [[ $words[1] == -- ]]; then shift words; ((CURRENT--)); fi; _normal }";
-}
-unreachable();
+    case Offer::nothing: return " ";
+    case Offer::choices: return choices;
+    case Offer::files: return "_files";
+    case Offer::folders: return "_files -/";
+    case Offer::command: return "{ if [[ $words[1] == -- ]]; then shift words; ((CURRENT--)); fi; _normal }";
+  }
+  unreachable();
 }
 
 std::string fish_offer(const Option& option) {
   const auto choices = format("-f -a '{}'", join(option.choices, " "));
   switch (offer_for(option)) {
-case Offer::nothing: return "-f";
-case Offer::choices: return choices;
-case Offer::files: return "-F";
-case Offer::folders: return "-f -a '(__fish_complete_directories)'";
-case Offer::command: return "-F -a '(__fish_complete_command)'";
-}
-unreachable();
+    case Offer::nothing: return "-f";
+    case Offer::choices: return choices;
+    case Offer::files: return "-F";
+    case Offer::folders: return "-f -a '(__fish_complete_directories)'";
+    case Offer::command: return "-F -a '(__fish_complete_command)'";
+  }
+  unreachable();
 }
 
 Strings zsh_specifications(const Option& option) {

@@ -8,9 +8,9 @@
 #include "numerics/file_comparison.hpp"
 #include "numerics/npz_file.hpp"
 #include "util/byte_reader.hpp"
+#include "util/enums.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
-#include "util/enums.hpp"
 
 namespace warpmend {
 namespace {
@@ -182,11 +182,11 @@ bool holds_nothing(const ComparedPart& part) {
 
 std::string_view id_of(Agreement agreement) {
   switch (agreement) {
-case Agreement::identical: return "identical";
-case Agreement::within_tolerance: return "within-tolerance";
-case Agreement::different: return "different";
-}
-unreachable();
+    case Agreement::identical: return "identical";
+    case Agreement::within_tolerance: return "within-tolerance";
+    case Agreement::different: return "different";
+  }
+  unreachable();
 }
 
 Result<Comparison> compare_results(const Path& reference, const Path& candidate,

@@ -64,7 +64,8 @@ Finding values_finding(const NumberStatistics& numbers, const Tolerance& toleran
                                     is_rounding ? "though by no more than rounding in another order can give"
                                                 : "by more than rounding alone gives"),
                   .evidence = {{"first at " + pair_in_words(*numbers.first, numbers.precision)}},
-                  .count = count, .basis = Basis::statistics};
+                  .count = count,
+                  .basis = Basis::statistics};
   if (numbers.worst->place.index != numbers.first->place.index)
     finding.evidence.push_back({"worst at " + pair_in_words(*numbers.worst, numbers.precision)});
   if (is_rounding && count > 0) {

@@ -7,22 +7,22 @@
 #include <cstring>
 #include <limits>
 
+#include "util/enums.hpp"
 #include "util/format.hpp"
 #include "util/pattern.hpp"
 #include "util/text.hpp"
-#include "util/enums.hpp"
 
 namespace warpmend {
 namespace {
 
 std::string_view prefix_of(ElementKind kind) {
-switch (kind) {
-case ElementKind::real: return "f";
-case ElementKind::bfloat: return "bf";
-case ElementKind::signed_integer: return "i";
-case ElementKind::unsigned_integer: return "u";
-}
-unreachable();
+  switch (kind) {
+    case ElementKind::real: return "f";
+    case ElementKind::bfloat: return "bf";
+    case ElementKind::signed_integer: return "i";
+    case ElementKind::unsigned_integer: return "u";
+  }
+  unreachable();
 }
 
 double half_value(std::uint16_t bits) {
@@ -83,9 +83,7 @@ std::optional<ElementType> ElementType::parse(std::string_view text) {
   return exists ? std::optional(type) : std::nullopt;
 }
 
-std::string ElementType::name() const {
-  return format("{}{}", prefix_of(kind), 8 * size);
-}
+std::string ElementType::name() const { return format("{}{}", prefix_of(kind), 8 * size); }
 
 int ElementType::fraction_bits() const {
   if (is_integer()) return 64;

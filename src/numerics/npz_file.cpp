@@ -21,7 +21,10 @@ Result<NpzFile> NpzFile::open(const Path& path) {
   auto allowance = expansion_allowance + most_expansion * size_of_file(path);
   for (const auto& member : zip->members()) {
     if (member.size > allowance) {
-      return fail(format("it unpacks to over {} times its size plus 4 GiB; if it is meant to, unzip it and compare the folders", most_expansion));
+      return fail(
+          format("it unpacks to over {} times its size plus 4 GiB; if it is meant to, unzip it and compare "
+                 "the folders",
+                 most_expansion));
     }
     allowance -= member.size;
     if (member.name.ends_with('/') && member.size == 0) continue;
@@ -37,8 +40,6 @@ Strings NpzFile::names() const {
   return mapped(members_, [](const auto& member) { return member.first; });
 }
 
-Result<ByteSource> NpzFile::member(const std::string& name) const {
-  return zip_.read(members_.at(name));
-}
+Result<ByteSource> NpzFile::member(const std::string& name) const { return zip_.read(members_.at(name)); }
 
 }  // namespace warpmend

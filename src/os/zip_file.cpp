@@ -1,6 +1,9 @@
 #include "os/zip_file.hpp"
+
 #include <unzip.h>
+
 #include <algorithm>
+
 #include "os/files.hpp"
 #include "util/format.hpp"
 
@@ -42,7 +45,9 @@ struct ZipSource {
 constexpr std::size_t closing_record_size = 22;
 
 /// minizip takes a ZIP without members, which is its closing record alone, for a broken one.
-bool is_empty_zip(std::string_view start) { return start.starts_with("PK\5\6") && start.size() == closing_record_size; }
+bool is_empty_zip(std::string_view start) {
+  return start.starts_with("PK\5\6") && start.size() == closing_record_size;
+}
 
 }  // namespace
 
@@ -68,9 +73,11 @@ Result<ZipFile> ZipFile::list(std::shared_ptr<void> zip) {
     status = unzGetCurrentFileInfo64(zip.get(), &member, name.data(), name.size(), nullptr, 0, nullptr, 0);
     if (status != UNZ_OK) break;
     file.members_.push_back({name.substr(0, member.size_filename), member.uncompressed_size,
-                             static_cast<unsigned>(member.compression_method), (member.flag & 1U) != 0, unzGetOffset64(zip.get())});
+                             static_cast<unsigned>(member.compression_method), (member.flag & 1U) != 0,
+                             unzGetOffset64(zip.get())});
   }
-  if (status != UNZ_END_OF_LIST_OF_FILE) file.status_ = fail("it is damaged: the ZIP's list of members is garbled");
+  if (status != UNZ_END_OF_LIST_OF_FILE)
+    file.status_ = fail("it is damaged: the ZIP's list of members is garbled");
   file.zip_ = std::move(zip);
   return file;
 }
@@ -78,17 +85,20 @@ Result<ZipFile> ZipFile::list(std::shared_ptr<void> zip) {
 Result<ByteSource> ZipFile::read(const ZipMember& member) const {
   if (member.is_encrypted) return fail("it is encrypted");
   if (member.method != 0 && member.method != Z_DEFLATED)
-    return fail(format("it uses ZIP method {}, and only deflate is read: unpack it and give the folder", member.method));
+    return fail(format("it uses ZIP method {}, and only deflate is read: unpack it and give the folder",
+                       member.method));
   if (unzSetOffset64(zip_.get(), member.place) != UNZ_OK || unzOpenCurrentFile(zip_.get()) != UNZ_OK)
     return fail("it is damaged: its header contradicts the ZIP's list");
-  return [zip = zip_, left = member.size, buffer = std::string(), ended = false]() mutable -> Result<std::string_view> {
+  return [zip = zip_, left = member.size, buffer = std::string(),
+          ended = false]() mutable -> Result<std::string_view> {
     if (ended) return std::string_view();
     buffer.resize(buffer.empty() ? first_piece_size : mebibyte / 8);
     const int count = unzReadCurrentFile(zip.get(), buffer.data(), static_cast<unsigned>(buffer.size()));
     if (count < 0) return fail("it is damaged: its compressed data is garbled");
     left -= count;
     ended = count == 0;
-    if (ended && (left != 0 || unzCloseCurrentFile(zip.get()) != UNZ_OK)) return fail("it is damaged: its checksum or size is wrong");
+    if (ended && (left != 0 || unzCloseCurrentFile(zip.get()) != UNZ_OK))
+      return fail("it is damaged: its checksum or size is wrong");
     return std::string_view(buffer.data(), count);
   };
 }

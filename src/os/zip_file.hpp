@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
 #include "util/byte_source.hpp"
 #include "util/path.hpp"
 

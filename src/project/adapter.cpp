@@ -40,16 +40,11 @@ Routes operator+(Routes first, const Routes& second) {
 
 std::unique_ptr<Adapter> Adapter::for_project(const Project& project) {
   switch (project.system) {
-    case BuildSystem::cmake:
-      return std::make_unique<CMakeAdapter>(project);
-    case BuildSystem::meson:
-      return std::make_unique<MesonAdapter>(project);
-    case BuildSystem::make:
-      return std::make_unique<MakeAdapter>(project);
-    case BuildSystem::python:
-      return std::make_unique<PythonAdapter>(project);
-    case BuildSystem::script:
-      break;
+    case BuildSystem::cmake: return std::make_unique<CMakeAdapter>(project);
+    case BuildSystem::meson: return std::make_unique<MesonAdapter>(project);
+    case BuildSystem::make: return std::make_unique<MakeAdapter>(project);
+    case BuildSystem::python: return std::make_unique<PythonAdapter>(project);
+    case BuildSystem::script: break;
   }
   return std::make_unique<Adapter>(project);
 }

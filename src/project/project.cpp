@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 
+#include "util/enums.hpp"
 #include "util/lists.hpp"
 #include "util/pattern.hpp"
-#include "util/enums.hpp"
 
 namespace warpmend {
 namespace {
@@ -19,13 +19,13 @@ const Pattern& file_names_of(BuildSystem system) {
   static const Pattern python(R"(setup\.py|setup\.cfg|pyproject\.toml|build\.py|SConstruct)");
   static const Pattern script(R"(.*\.(?:ba)?sh|configure)");
   switch (system) {
-case BuildSystem::cmake: return cmake;
-case BuildSystem::meson: return meson;
-case BuildSystem::make: return make;
-case BuildSystem::python: return python;
-case BuildSystem::script: return script;
-}
-unreachable();
+    case BuildSystem::cmake: return cmake;
+    case BuildSystem::meson: return meson;
+    case BuildSystem::make: return make;
+    case BuildSystem::python: return python;
+    case BuildSystem::script: return script;
+  }
+  unreachable();
 }
 
 /// The operands of a step, given the options that take the next word.

@@ -1,23 +1,22 @@
 #include "render/annotations.hpp"
 
-
 #include "render/screen.hpp"
 #include "render/shared_document.hpp"
+#include "util/enums.hpp"
 #include "util/format.hpp"
 #include "util/pattern.hpp"
 #include "util/text.hpp"
-#include "util/enums.hpp"
 
 namespace warpmend {
 namespace {
 
 std::string_view annotation_level(Severity severity) {
-switch (severity) {
-case Severity::error: return "error";
-case Severity::warning: return "warning";
-case Severity::note: return "notice";
-}
-unreachable();
+  switch (severity) {
+    case Severity::error: return "error";
+    case Severity::warning: return "warning";
+    case Severity::note: return "notice";
+  }
+  unreachable();
 }
 
 /// The runner obeys "##[" anywhere in a line.
@@ -47,9 +46,8 @@ std::string findings_as_annotations(const std::vector<Finding>& findings, const 
     commands.add_text(text, as_data);
   };
   for (const auto& finding : findings) {
-    add_line(format("::{} {}title={}::",
-                    annotation_level(finding.severity),
-                    place_of(finding, workspace), as_property(format("warpmend: {}", id_of(finding.cause)))),
+    add_line(format("::{} {}title={}::", annotation_level(finding.severity), place_of(finding, workspace),
+                    as_property(format("warpmend: {}", id_of(finding.cause)))),
              finding.summary);
     for (const auto& evidence : finding.evidence) add_line("%0A| ", evidence.text);
     for (const auto& remedy : finding.remedies) {

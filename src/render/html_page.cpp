@@ -1,14 +1,13 @@
 #include "render/html_page.hpp"
 
-
-#include "util/format.hpp"
 #include "util/enums.hpp"
+#include "util/format.hpp"
 
 namespace warpmend {
 namespace {
 
 constexpr std::string_view head = R"(<meta charset="utf-8">
-Tone tone_of(Severity severity) {
+Tone tone_for(Severity severity) {
 switch (severity) {
 case Severity::error: return Tone::bad;
 case Severity::warning: return Tone::caution;
@@ -47,14 +46,14 @@ svg .grid { stroke: var(--line); } svg .marks { stroke: var(--tone); fill: none;
 
 std::string class_of(Tone tone) {
   switch (tone) {
-case Tone::plain: return "plain";
-case Tone::strong: return "strong";
-case Tone::good: return "good";
-case Tone::bad: return "bad";
-case Tone::caution: return "caution";
-case Tone::faint: return "faint";
-}
-unreachable();
+    case Tone::plain: return "plain";
+    case Tone::strong: return "strong";
+    case Tone::good: return "good";
+    case Tone::bad: return "bad";
+    case Tone::caution: return "caution";
+    case Tone::faint: return "faint";
+  }
+  unreachable();
 }
 
 Markup remedy_html(const Remedy& remedy) {
@@ -104,8 +103,7 @@ Markup html_findings(const std::vector<Finding>& findings) {
     for (const auto& line : finding.evidence) evidence += line.text + "\n";
     if (!evidence.empty()) content += html_text("pre", evidence);
     for (const auto& remedy : finding.remedies) content += remedy_html(remedy);
-    const auto tone =
-        tone_of(finding.severity);
+    const auto tone = tone_for(finding.severity);
     all += Markup::element("div", {{"class", "finding " + class_of(tone)}}, content) + Markup::trusted("\n");
   }
   return all;

@@ -1,23 +1,22 @@
 #include "render/junit.hpp"
 
-
 #include "render/markup.hpp"
+#include "util/enums.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
 #include "util/text.hpp"
-#include "util/enums.hpp"
 
 namespace warpmend {
 namespace {
 
 const char* tag_for(JunitOutcome outcome) {
-switch (outcome) {
-case JunitOutcome::passed: return "";
-case JunitOutcome::failure: return "failure";
-case JunitOutcome::error: return "error";
-case JunitOutcome::skipped: return "skipped";
-}
-unreachable();
+  switch (outcome) {
+    case JunitOutcome::passed: return "";
+    case JunitOutcome::failure: return "failure";
+    case JunitOutcome::error: return "error";
+    case JunitOutcome::skipped: return "skipped";
+  }
+  unreachable();
 }
 
 Markup on_own_line(const Markup& markup) { return markup + Markup::trusted("\n"); }
@@ -25,8 +24,7 @@ Markup on_own_line(const Markup& markup) { return markup + Markup::trusted("\n")
 Markup case_xml(const JunitCase& test) {
   Markup content;
   if (test.outcome != JunitOutcome::passed) {
-    const auto* tag =
-        tag_for(test.outcome);
+    const auto* tag = tag_for(test.outcome);
     content = Markup::element(tag, {{"message", test.message}}, Markup::text(test.output));
   }
   // CI servers take a dot in a class name for a package's.

@@ -3,20 +3,20 @@
 #include <cctype>
 
 #include "render/screen.hpp"
+#include "util/enums.hpp"
 #include "util/format.hpp"
 #include "util/text.hpp"
-#include "util/enums.hpp"
 
 namespace warpmend {
 namespace {
 
 const char* markdown_label(Severity severity) {
-switch (severity) {
-case Severity::error: return "Cause";
-case Severity::warning: return "Warning";
-case Severity::note: return "Note";
-}
-unreachable();
+  switch (severity) {
+    case Severity::error: return "Cause";
+    case Severity::warning: return "Warning";
+    case Severity::note: return "Note";
+  }
+  unreachable();
 }
 
 bool is_alphanumeric(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0; }

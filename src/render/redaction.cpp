@@ -6,9 +6,9 @@
 
 #include "os/files.hpp"
 #include "render/private_text.hpp"
+#include "util/enums.hpp"
 #include "util/lists.hpp"
 #include "util/pattern.hpp"
-#include "util/enums.hpp"
 
 namespace warpmend {
 namespace {
@@ -21,16 +21,16 @@ constexpr std::size_t most_learned = 500;
 constexpr std::size_t telling_size = 8;
 
 std::string_view mark_for(PrivateKind kind) {
-switch (kind) {
-case PrivateKind::credentials: return "<credentials>";
-case PrivateKind::secret: return "<token>";
-case PrivateKind::home: return "~";
-case PrivateKind::user: return "<user>";
-case PrivateKind::host: return "<host>";
-case PrivateKind::address: return "<address>";
-case PrivateKind::name: return "<name>";
-}
-unreachable();
+  switch (kind) {
+    case PrivateKind::credentials: return "<credentials>";
+    case PrivateKind::secret: return "<token>";
+    case PrivateKind::home: return "~";
+    case PrivateKind::user: return "<user>";
+    case PrivateKind::host: return "<host>";
+    case PrivateKind::address: return "<address>";
+    case PrivateKind::name: return "<name>";
+  }
+  unreachable();
 }
 
 /// Accounts and hosts that name nobody, and are ordinary words in messages.
@@ -123,8 +123,7 @@ std::string replaced(std::string_view text, Spans spans) {
     auto merged = *span;
     for (++span; span != spans.end() && span->start < merged.end; ++span)
       merged = {merged.start, std::max(merged.end, span->end), std::min(merged.kind, span->kind)};
-    result.append(text.substr(done, merged.start - done))
-        .append(mark_for(merged.kind));
+    result.append(text.substr(done, merged.start - done)).append(mark_for(merged.kind));
     done = merged.end;
   }
   return result.append(text.substr(done));

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "util/format.hpp"
 #include "util/enums.hpp"
+#include "util/format.hpp"
 
 namespace warpmend {
 namespace {
@@ -12,15 +12,15 @@ constexpr std::size_t margin_width = 8;
 constexpr std::size_t status_column = 50;
 
 std::string_view colour_code(Tone tone) {
-switch (tone) {
-case Tone::plain: return "";
-case Tone::strong: return "1";
-case Tone::good: return "32";
-case Tone::bad: return "1;31";
-case Tone::caution: return "33";
-case Tone::faint: return "2";
-}
-unreachable();
+  switch (tone) {
+    case Tone::plain: return "";
+    case Tone::strong: return "1";
+    case Tone::good: return "32";
+    case Tone::bad: return "1;31";
+    case Tone::caution: return "33";
+    case Tone::faint: return "2";
+  }
+  unreachable();
 }
 
 std::string padded(std::string text, std::size_t width) {
@@ -119,11 +119,11 @@ Screen& Screen::blank() {
 
 Tone tone_of(Verdict verdict) {
   switch (verdict) {
-case Verdict::verified: return Tone::good;
-case Verdict::refuted: return Tone::bad;
-case Verdict::untested: return Tone::caution;
-}
-unreachable();
+    case Verdict::verified: return Tone::good;
+    case Verdict::refuted: return Tone::bad;
+    case Verdict::untested: return Tone::caution;
+  }
+  unreachable();
 }
 
 std::string status_in_words(const Remedy& remedy) {

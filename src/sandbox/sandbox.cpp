@@ -17,11 +17,9 @@ Result<std::unique_ptr<Sandbox>> open_sandbox(SandboxPlan plan, bool is_new) {
   switch (plan.kind) {
     case SandboxKind::overlay:
       return is_new ? overlay_sandbox(plan) : fail("an overlay cannot be opened again");
-    case SandboxKind::ptrace:
-      return ptrace_sandbox(plan);
+    case SandboxKind::ptrace: return ptrace_sandbox(plan);
     case SandboxKind::landlock:
-    case SandboxKind::none:
-      break;
+    case SandboxKind::none: break;
   }
   return copy_sandbox(plan, is_new);
 }

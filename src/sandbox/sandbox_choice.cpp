@@ -44,12 +44,14 @@ Result<std::shared_ptr<SandboxChoice>> SandboxChoice::find(const SandboxRequest&
     reasons.push_back(format("{}: {}", id_of(kind), works.error().message));
   }
   if (interrupted()) return fail("interrupted");
-  if (request.kind) return fail(ErrorKind::unsupported, "that sandbox does not work here; " + reasons.front());
+  if (request.kind)
+    return fail(ErrorKind::unsupported, "that sandbox does not work here; " + reasons.front());
   const auto problem = format("no sandbox works here ({})", join(reasons, "; "));
   constexpr std::string_view risk = "where a build can still change any file that it names by its full path";
   if (progress.ask(format("warpmend: {}.\nRun the trials in a copy of the project, {}?", problem, risk)))
     return std::make_shared<SandboxChoice>(SandboxKind::none, true);
-  return fail(ErrorKind::unsupported, format("{}. --sandbox none runs the trials in a copy of the project, {}", problem, risk));
+  return fail(ErrorKind::unsupported,
+              format("{}. --sandbox none runs the trials in a copy of the project, {}", problem, risk));
 }
 
 bool SandboxChoice::find_better(SandboxKind used, const Environment& environment) {

@@ -87,7 +87,8 @@ class CompilerWrapper {
   }
 
   Result<int> hand_over(const CompileCall& call) const {
-    return fail(replace_process(overridden_arguments(call, overrides_.usual), environment_for(overrides_.usual)));
+    return fail(
+        replace_process(overridden_arguments(call, overrides_.usual), environment_for(overrides_.usual)));
   }
 
   CompileCall part_for(const std::string& source, const Path& object) const {

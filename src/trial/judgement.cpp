@@ -16,8 +16,11 @@ Finding root_cause(const Diagnoser& diagnoser, std::string_view log, const std::
     if (fault.finding.severity == Severity::error && fault.finding.cause != Cause::log_incomplete)
       return std::move(fault.finding);
   }
-  Finding finding{
-      .confidence = Confidence::low, .rule = "command-failed", .summary = failure + ".", .count = 1, .basis = Basis::exit_status};
+  Finding finding{.confidence = Confidence::low,
+                  .rule = "command-failed",
+                  .summary = failure + ".",
+                  .count = 1,
+                  .basis = Basis::exit_status};
   const auto lines = lines_of(log);
   for (auto at = lines.size() - std::min<std::size_t>(lines.size(), 3); at < lines.size(); ++at)
     finding.evidence.push_back({shortened(lines[at], 240), at + 1});

@@ -44,7 +44,8 @@ void recode_strings(nlohmann::json& json, std::string (*recode)(std::string_view
 
 std::string percent_encoded(std::string_view bytes) {
   std::string text;
-  for (const unsigned char byte : bytes) text += byte == '%' || byte > 127 ? format("%{:02x}", byte) : std::string(1, static_cast<char>(byte));
+  for (const unsigned char byte : bytes)
+    text += byte == '%' || byte > 127 ? format("%{:02x}", byte) : std::string(1, static_cast<char>(byte));
   return text;
 }
 

@@ -4,10 +4,10 @@
 #include <map>
 #include <pugixml.hpp>
 
+#include "util/enums.hpp"
 #include "util/format.hpp"
 #include "util/pattern.hpp"
 #include "util/text.hpp"
-#include "util/enums.hpp"
 
 namespace warpmend {
 namespace {
@@ -57,11 +57,11 @@ struct CaseFinder : pugi::xml_tree_walker {
 
 std::string_view id_of(CaseStatus status) {
   switch (status) {
-case CaseStatus::pass: return "pass";
-case CaseStatus::fail: return "fail";
-case CaseStatus::skipped: return "skipped";
-}
-unreachable();
+    case CaseStatus::pass: return "pass";
+    case CaseStatus::fail: return "fail";
+    case CaseStatus::skipped: return "skipped";
+  }
+  unreachable();
 }
 
 std::vector<CaseResult> cases_in_ctest_log(std::string_view log) {

@@ -139,7 +139,8 @@ Result<CapturedBuild> ProjectTrial::execute(const std::string& line, const std::
   };
   auto overrides = plan_.overrides;
   for (auto& file : overrides.other_files) file = sandbox().to_trial(file.native());
-  auto ran = workspace_->run_captured(command, {.orders = overrides == CompilerOverride() ? "" : pack(overrides)});
+  auto ran =
+      workspace_->run_captured(command, {.orders = overrides == CompilerOverride() ? "" : pack(overrides)});
   return interrupted() ? fail("interrupted") : ran;
 }
 

@@ -31,15 +31,19 @@ class Utf16Decoder {
     bytes_ += piece;
     units_.resize(bytes_.size() / 2);
     for (std::size_t i = 0; i < units_.size(); ++i) {
-      const auto byte = [&](std::size_t which) { return static_cast<unsigned char>(bytes_[(2 * i) + which]); };
+      const auto byte = [&](std::size_t which) {
+        return static_cast<unsigned char>(bytes_[(2 * i) + which]);
+      };
       units_[i] = static_cast<char16_t>(byte(high_byte_) << 8U | byte(1 - high_byte_));
     }
     text_.resize(3 * units_.size());
     std::mbstate_t state{};
     const char16_t* read = nullptr;
     char8_t* written = nullptr;
-    const auto& converter = std::use_facet<std::codecvt<char16_t, char8_t, std::mbstate_t>>(std::locale::classic());
-    if (converter.out(state, units_.data(), units_.data() + units_.size(), read, text_.data(), text_.data() + text_.size(), written) == std::codecvt_base::error)
+    const auto& converter =
+        std::use_facet<std::codecvt<char16_t, char8_t, std::mbstate_t>>(std::locale::classic());
+    if (converter.out(state, units_.data(), units_.data() + units_.size(), read, text_.data(),
+                      text_.data() + text_.size(), written) == std::codecvt_base::error)
       return fail("it starts as UTF-16, but is damaged further on");
     bytes_.erase(0, 2 * (read - units_.data()));
     return std::string_view(reinterpret_cast<const char*>(text_.data()), written - text_.data());

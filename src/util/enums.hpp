@@ -8,7 +8,9 @@ namespace warpmend {
 
 /// Follows a switch that has a case for each value of its enum. With no default, the compiler names any
 /// switch that a new value is missing from.
-[[noreturn]] inline void unreachable() { throw std::out_of_range("an enum has a value that it does not name"); }
+[[noreturn]] inline void unreachable() {
+  throw std::out_of_range("an enum has a value that it does not name");
+}
 
 /// The value up to `last` that `id_of` gives this id.
 template <typename Enum>

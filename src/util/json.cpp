@@ -60,7 +60,6 @@ class ShapeCheck : public nlohmann::json_sax<Json> {
   std::size_t values_ = 0;
 };
 
-
 }  // namespace
 
 Json parse_saved_json(std::string_view text) {
@@ -68,7 +67,6 @@ Json parse_saved_json(std::string_view text) {
   Json::sax_parse(text, &check);
   return Json::parse(text);
 }
-
 
 std::string reason_of(const std::exception& error) {
   const std::string_view reason = error.what();

@@ -29,7 +29,9 @@ template <typename T = void>
 using Result = tl::expected<T, Error>;
 
 inline tl::unexpected<Error> fail(std::string message) { return tl::unexpected(Error{std::move(message)}); }
-inline tl::unexpected<Error> fail(ErrorKind kind, std::string message) { return tl::unexpected(Error{std::move(message), kind}); }
+inline tl::unexpected<Error> fail(ErrorKind kind, std::string message) {
+  return tl::unexpected(Error{std::move(message), kind});
+}
 inline tl::unexpected<Error> fail(Error error) { return tl::unexpected(std::move(error)); }
 
 }  // namespace warpmend

@@ -114,21 +114,17 @@ BinaryFile read_bare_ptx(std::string_view text) {
 /// Nothing for what is not a single piece of code.
 std::optional<BinaryFile> read_single(std::string_view bytes) {
   switch (const auto file_format = format_of(bytes)) {
-    case FileFormat::elf:
-      return read_elf(bytes);
+    case FileFormat::elf: return read_elf(bytes);
     case FileFormat::pe:
-    case FileFormat::coff:
-      return read_windows_file(bytes, file_format);
+    case FileFormat::coff: return read_windows_file(bytes, file_format);
     case FileFormat::fatbin:
       return BinaryFile{.format = file_format, .kind = "fatbin", .containers = read_containers(bytes)};
     case FileFormat::cubin:
       return bare(
           file_format, "cubin",
           {.kind = ImageKind::cubin, .arch = cubin_arch(bytes), .stored = bytes, .size = bytes.size()});
-    case FileFormat::ptx:
-      return read_bare_ptx(bytes);
-    default:
-      return std::nullopt;
+    case FileFormat::ptx: return read_bare_ptx(bytes);
+    default: return std::nullopt;
   }
 }
 

@@ -1,10 +1,11 @@
 #include "binary/formats/zip.hpp"
 
-#include "os/zip_file.hpp"
-#include "os/mapped_file.hpp"
-#include "util/format.hpp"
-#include "binary/formats/binary_file.hpp"
 #include <utility>
+
+#include "binary/formats/binary_file.hpp"
+#include "os/mapped_file.hpp"
+#include "os/zip_file.hpp"
+#include "util/format.hpp"
 
 namespace warpmend {
 namespace {
@@ -15,17 +16,18 @@ constexpr std::uint64_t largest_in_memory = 16 * mebibyte;
 constexpr std::uint64_t most_expansion = 100;
 constexpr std::uint64_t expansion_allowance = 256 * mebibyte;
 
-
 Result<> reserve(std::uint64_t size, std::uint64_t& allowance) {
   if (size > largest_member) return fail(format("it unpacks to {} bytes, past the limit of 8 GiB", size));
   if (size > allowance) {
-    return fail(format("it unpacks to {} bytes, past the limit of {} times the ZIP's size plus 256 MiB", size, most_expansion));
+    return fail(format("it unpacks to {} bytes, past the limit of {} times the ZIP's size plus 256 MiB", size,
+                       most_expansion));
   }
   allowance -= size;
   return {};
 }
 
-Result<> visit_member(const ZipFile& zip, const ZipMember& member, const Environment& environment, const ZipVisitor& visitor, std::uint64_t& allowance) {
+Result<> visit_member(const ZipFile& zip, const ZipMember& member, const Environment& environment,
+                      const ZipVisitor& visitor, std::uint64_t& allowance) {
   static_assert(ZipFile::first_piece_size >= telling_start);
   const auto source = zip.read(member);
   if (!source) return fail(source.error());

@@ -20,19 +20,13 @@ bool is_worth_reading(const Path& path, std::string_view start) {
   const auto extension = lower(path.extension().native());
   switch (format_of(start)) {
     case FileFormat::unknown:
-    case FileFormat::thin_archive:
-      return false;
+    case FileFormat::thin_archive: return false;
     case FileFormat::elf:
-    case FileFormat::cubin:
-      return !start.substr(4).starts_with('\1') && !start.substr(4).starts_with("\2\2");
-    case FileFormat::coff:
-      return has(Names{".obj", ".o"}, extension);
-    case FileFormat::pe:
-      return has(Names{".dll", ".exe", ".pyd", ".node", ".mexw64"}, extension);
-    case FileFormat::zip:
-      return has(Names{".whl", ".zip", ".jar", ".egg", ".nupkg"}, extension);
-    default:
-      return true;
+    case FileFormat::cubin: return !start.substr(4).starts_with('\1') && !start.substr(4).starts_with("\2\2");
+    case FileFormat::coff: return has(Names{".obj", ".o"}, extension);
+    case FileFormat::pe: return has(Names{".dll", ".exe", ".pyd", ".node", ".mexw64"}, extension);
+    case FileFormat::zip: return has(Names{".whl", ".zip", ".jar", ".egg", ".nupkg"}, extension);
+    default: return true;
   }
 }
 

@@ -6,32 +6,32 @@
 #include "binary/ptx/lint.hpp"
 #include "os/parallel.hpp"
 #include "util/demangle.hpp"
+#include "util/enums.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
-#include "util/enums.hpp"
 
 namespace warpmend {
 namespace {
 
 const char* rule_for(Certainty certainty) {
-switch (certainty) {
-case Certainty::every_path: return "read-before-write";
-case Certainty::some_path: return "read-before-write-on-some-path";
-case Certainty::folded: return "result-folded-to-nan";
-}
-unreachable();
+  switch (certainty) {
+    case Certainty::every_path: return "read-before-write";
+    case Certainty::some_path: return "read-before-write-on-some-path";
+    case Certainty::folded: return "result-folded-to-nan";
+  }
+  unreachable();
 }
 
 std::string_view harm_in_words(Sink sink) {
   switch (sink) {
-case Sink::none: return "";
-case Sink::global_memory: return "is stored to memory";
-case Sink::shared_memory: return "is stored to shared memory";
-case Sink::address: return "is used as an address";
-case Sink::branch: return "decides a branch";
-case Sink::call: return "is passed on to another function";
-}
-unreachable();
+    case Sink::none: return "";
+    case Sink::global_memory: return "is stored to memory";
+    case Sink::shared_memory: return "is stored to shared memory";
+    case Sink::address: return "is used as an address";
+    case Sink::branch: return "decides a branch";
+    case Sink::call: return "is passed on to another function";
+  }
+  unreachable();
 }
 
 Evidence evidence_at(std::string_view role, const CodePlace& place) {
@@ -83,8 +83,7 @@ Finding lint_finding(const UninitialisedValue& fault) {
       .cause = Cause::uninitialised_value,
       .severity = fault.certainty == Certainty::every_path ? Severity::error : Severity::warning,
       .confidence = fault.certainty == Certainty::every_path ? Confidence::high : Confidence::medium,
-      .rule =
-          rule_for(fault.certainty),
+      .rule = rule_for(fault.certainty),
       .summary = format("{} {} {}", fault.kernel == fault.function ? "Kernel" : "Device function",
                         shortened(demangled_name(fault.function), 160), fault_in_words(fault, place)),
       .evidence = {evidence_at("read", fault.first_read)},

@@ -8,9 +8,9 @@
 #include <set>
 
 #include "util/demangle.hpp"
+#include "util/enums.hpp"
 #include "util/lists.hpp"
 #include "util/pattern.hpp"
-#include "util/enums.hpp"
 
 namespace warpmend {
 namespace {
@@ -257,13 +257,13 @@ class Judge {
 
 std::string_view id_of(RunVerdict verdict) {
   switch (verdict) {
-case RunVerdict::no_gpu_code: return "no-gpu-code";
-case RunVerdict::native: return "native";
-case RunVerdict::jit: return "jit";
-case RunVerdict::partial: return "partial";
-case RunVerdict::cannot_run: return "cannot-run";
-}
-unreachable();
+    case RunVerdict::no_gpu_code: return "no-gpu-code";
+    case RunVerdict::native: return "native";
+    case RunVerdict::jit: return "jit";
+    case RunVerdict::partial: return "partial";
+    case RunVerdict::cannot_run: return "cannot-run";
+  }
+  unreachable();
 }
 
 RunVerdict combined(const std::vector<RunVerdict>& verdicts) {

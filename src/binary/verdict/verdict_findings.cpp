@@ -154,7 +154,8 @@ std::optional<Finding> VerdictWriter::runtime_finding() const {
       .summary = format("{} was built with CUDA {}, which needs {}, so it cannot start on {}.", name,
                         toolkit->text(), least ? "driver " + least->text() : "a newer driver",
                         limits.driver().title()),
-      .remedies = {newer_driver(least)}, .basis = Basis::prediction};
+      .remedies = {newer_driver(least)},
+      .basis = Basis::prediction};
   finding.evidence.push_back({"built with CUDA " + toolkit->text()});
   if (const auto* reach = limits.release()) {
     finding.evidence.push_back(

@@ -24,7 +24,8 @@ struct Probe {
 /// rate asks for.
 class RetryPolicy {
  public:
-  RetryPolicy(int least_runs, double confidence) : passes_needed_(least_runs), wanted_confidence_(confidence) {}
+  RetryPolicy(int least_runs, double confidence)
+      : passes_needed_(least_runs), wanted_confidence_(confidence) {}
 
   Reply ask(const Probe& probe) { return insist(probe, 0); }
   /// The same, but believes no fewer passes than these.

@@ -1,9 +1,8 @@
 #include "commands/bisect/wording.hpp"
 
-
+#include "util/enums.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
-#include "util/enums.hpp"
 
 namespace warpmend {
 namespace {
@@ -60,23 +59,23 @@ Finding culprit_finding(const Bisection& report, const Finding& cause) {
 
 std::string_view id_of(Symptom symptom) {
   switch (symptom) {
-case Symptom::none: return "none";
-case Symptom::build_failed: return "build-failed";
-case Symptom::test_failed: return "test-failed";
-case Symptom::output_changed: return "output-changed";
-case Symptom::untestable: return "untestable";
-}
-unreachable();
+    case Symptom::none: return "none";
+    case Symptom::build_failed: return "build-failed";
+    case Symptom::test_failed: return "test-failed";
+    case Symptom::output_changed: return "output-changed";
+    case Symptom::untestable: return "untestable";
+  }
+  unreachable();
 }
 
 std::string_view id_of(BisectOutcome outcome) {
   switch (outcome) {
-case BisectOutcome::found: return "found";
-case BisectOutcome::good_end_fails: return "good-end-fails";
-case BisectOutcome::bad_end_passes: return "bad-end-passes";
-case BisectOutcome::could_not_tell: return "could-not-tell";
-}
-unreachable();
+    case BisectOutcome::found: return "found";
+    case BisectOutcome::good_end_fails: return "good-end-fails";
+    case BisectOutcome::bad_end_passes: return "bad-end-passes";
+    case BisectOutcome::could_not_tell: return "could-not-tell";
+  }
+  unreachable();
 }
 
 std::string BisectWorkaround::in_words() const {

@@ -5,8 +5,8 @@
 #include "numerics/compare.hpp"
 #include "render/html_page.hpp"
 #include "render/plot.hpp"
-#include "util/format.hpp"
 #include "util/enums.hpp"
+#include "util/format.hpp"
 
 namespace warpmend {
 namespace {
@@ -57,13 +57,13 @@ Markup histogram_plot(const NumberStatistics& numbers) {
 
 Tone tone_of(SpikeFate fate) {
   switch (fate) {
-case SpikeFate::same: return Tone::faint;
-case SpikeFate::shifted: return Tone::plain;
-case SpikeFate::shifted_too_far: return Tone::caution;
-case SpikeFate::missing: return Tone::bad;
-case SpikeFate::extra: return Tone::good;
-}
-unreachable();
+    case SpikeFate::same: return Tone::faint;
+    case SpikeFate::shifted: return Tone::plain;
+    case SpikeFate::shifted_too_far: return Tone::caution;
+    case SpikeFate::missing: return Tone::bad;
+    case SpikeFate::extra: return Tone::good;
+  }
+  unreachable();
 }
 
 Markup spike_plots(const SpikeStatistics& spikes) {

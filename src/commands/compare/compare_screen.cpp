@@ -142,8 +142,7 @@ std::string comparison_screen(const Comparison& comparison, Style style) {
   auto findings = first_findings(comparison, most_findings);
   for (auto& finding : findings) {
     // The figures below show the same.
-    const bool is_repeated =
-        is_single && finding.basis == Basis::statistics;
+    const bool is_repeated = is_single && finding.basis == Basis::statistics;
     if (is_repeated) finding.evidence.clear();
     if (finding.severity == Severity::error && !finding.evidence.empty() &&
         contains(finding.summary, finding.evidence.front().text))

@@ -11,9 +11,7 @@ namespace {
 
 using Findings = std::vector<Finding>;
 
-bool predicts_failed_build(const Finding& finding) {
-  return finding.basis == Basis::prediction;
-}
+bool predicts_failed_build(const Finding& finding) { return finding.basis == Basis::prediction; }
 
 /// A build that passes outranks the tables.
 void withdraw_predictions(Findings& findings) {
@@ -28,10 +26,10 @@ void withdraw_predictions(Findings& findings) {
 Context context_of(const DoctorContext& context, const ToolchainProof& proof) {
   const auto& active = *context.machine.active;
   Context known{.cuda = active.toolkit.version,
-                  .driver = context.limits.driver().version,
-                  .gpus = context.gpus,
-                  .targets = proof.targets,
-                  .failed = true};
+                .driver = context.limits.driver().version,
+                .gpus = context.gpus,
+                .targets = proof.targets,
+                .failed = true};
   if (active.host) known.host = HostVersion{active.host->family, active.host->version};
   return known;
 }
@@ -47,8 +45,8 @@ Finding wrong_results(const ProofStep& run) {
 }
 
 /// The failure's own lines go to the finding that foresaw it. One that nothing foresaw leads the report.
-Result<> explain_failure(const DoctorContext& context, const ToolchainProof& proof, const DataFolders& data_folders,
-                         Findings& findings) {
+Result<> explain_failure(const DoctorContext& context, const ToolchainProof& proof,
+                         const DataFolders& data_folders, Findings& findings) {
   const auto& step = *proof.failed_step();
   if (&step == &proof.run && contains(step.output, "the results are wrong")) {
     findings.insert(findings.begin(), wrong_results(step));
@@ -84,7 +82,9 @@ Result<> explain_failure(const DoctorContext& context, const ToolchainProof& pro
 /// Tries the compiler that the first remedy names.
 void try_other_host(const DoctorContext& context, Finding& finding, Progress& progress) {
   const auto* host = accepted_host(context.machine);
-  if (!host || finding.remedies.empty() || finding.remedies.front().command != other_host(context.machine).command) return;
+  if (!host || finding.remedies.empty() ||
+      finding.remedies.front().command != other_host(context.machine).command)
+    return;
   auto environment = context.machine.environment;
   environment.set("NVCC_APPEND_FLAGS", flags_with_host(environment, *host));
   const auto proof = prove_toolchain(context, environment, progress);
@@ -111,8 +111,8 @@ Result<Checkup> check_up(const CheckupRequest& request, const Catalog& catalog,
   }
   if (!request.driver) checkup.target_driver = machine.own_driver();
 
-  const DoctorContext context{machine, checkup.target_gpus, DriverLimits(checkup.target_driver, catalog), catalog,
-                        *faults};
+  const DoctorContext context{machine, checkup.target_gpus, DriverLimits(checkup.target_driver, catalog),
+                              catalog, *faults};
   auto& findings = checkup.findings;
   for (const auto& more : {check_driver(machine), check_toolchain(context), check_mixtures(machine),
                            check_header_paths(machine), check_pytorch(context)}) {

@@ -21,6 +21,9 @@ struct DoctorContext {
 };
 
 /// Stubs, the kernel module, containers, CUDA_VISIBLE_DEVICES and the watchdog.
+/// How to give nvcc a host compiler that it accepts.
+Remedy other_host(const MachineSurvey& machine);
+
 std::vector<Finding> check_driver(const MachineSurvey& machine);
 /// The toolkit against the host compiler, glibc, the driver and the GPUs; and known bugs.
 std::vector<Finding> check_toolchain(const DoctorContext& context);

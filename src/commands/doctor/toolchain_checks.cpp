@@ -34,18 +34,6 @@ Finding no_toolkit(const DoctorContext& context) {
   return finding;
 }
 
-/// NVCC_CCBIN is ignored up to CUDA 12.4, and the last -ccbin wins in every release.
-Remedy other_host(const MachineSurvey& machine) {
-  if (const auto* host = accepted_host(machine)) {
-    return {.summary = format("Give nvcc {}, which is installed:", host->title()),
-            .command = format("export NVCC_APPEND_FLAGS={} CUDAHOSTCXX={}",
-                              shell_quote(flags_with_host(machine.environment, *host)),
-                              shell_quote(host->cxx.native()))};
-  }
-  const auto newest = machine.active->toolkit.max_gcc.value_or(13);
-  return {.summary = format("Install GCC {} with its C++ part, from the distribution or with:", newest),
-          .command = format("warpmend toolchain install gcc@{}", newest)};
-}
 
 Finding refused_host(const DoctorContext& context, const HostCompiler& host, const std::string& refusal) {
   const auto accepts = [&](const CudaRelease& release) {
@@ -56,7 +44,8 @@ Finding refused_host(const DoctorContext& context, const HostCompiler& host, con
                   .rule = "host-compiler-refused",
                   .summary = refusal + ", so it compiles nothing.",
                   .evidence = {toolkit_fact(context.machine.active->toolkit), host_fact(host)},
-                  .remedies = {other_host(context.machine)}, .basis = Basis::prediction};
+                  .remedies = {other_host(context.machine)},
+                  .basis = Basis::prediction};
   if (std::ranges::any_of(context.catalog.releases(), accepts)) {
     finding.remedies.push_back(other_toolkit(context, accepts, "a toolkit that accepts " + host.title()));
   }
@@ -84,7 +73,8 @@ void check_host(const DoctorContext& context, Findings& findings) {
          .summary = format("nvcc needs the host compiler {}, which is absent or cannot compile C++.",
                            active.host_command),
          .evidence = {toolkit_fact(active.toolkit)},
-         .remedies = {other_host(machine)}, .basis = Basis::prediction});
+         .remedies = {other_host(machine)},
+         .basis = Basis::prediction});
   } else if (const auto refusal = why_refused(active.toolkit, *active.host)) {
     findings.push_back(refused_host(context, *active.host, *refusal));
   }
@@ -114,7 +104,8 @@ void check_pairs(const DoctorContext& context, Findings& findings) {
         .rule = "bad-pair-" + pair.id,
         .summary = format("{} does not work with {}: {}.", active.toolkit.title(),
                           partners.empty() ? "this machine" : list_in_words(partners), pair.symptom),
-        .evidence = {toolkit_fact(active.toolkit), {"reported in " + pair.source}}, .basis = Basis::prediction};
+        .evidence = {toolkit_fact(active.toolkit), {"reported in " + pair.source}},
+        .basis = Basis::prediction};
     if (pair.good_cuda) {
       finding.remedies.push_back(other_toolkit(
           context, [&](const auto& release) { return release.version >= *pair.good_cuda; },
@@ -219,6 +210,19 @@ void check_bugs(const DoctorContext& context, std::string_view compiler, const V
 }
 
 }  // namespace
+
+/// NVCC_CCBIN is ignored up to CUDA 12.4, and the last -ccbin wins in every release.
+Remedy other_host(const MachineSurvey& machine) {
+  if (const auto* host = accepted_host(machine)) {
+    return {.summary = format("Give nvcc {}, which is installed:", host->title()),
+            .command = format("export NVCC_APPEND_FLAGS={} CUDAHOSTCXX={}",
+                              shell_quote(flags_with_host(machine.environment, *host)),
+                              shell_quote(host->cxx.native()))};
+  }
+  const auto newest = machine.active->toolkit.max_gcc.value_or(13);
+  return {.summary = format("Install GCC {} with its C++ part, from the distribution or with:", newest),
+          .command = format("warpmend toolchain install gcc@{}", newest)};
+}
 
 std::vector<Finding> check_toolchain(const DoctorContext& context) {
   Findings findings;

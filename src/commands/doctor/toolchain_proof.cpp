@@ -5,9 +5,9 @@
 #include "os/process.hpp"
 #include "os/scratch.hpp"
 #include "util/embedded.hpp"
+#include "util/enums.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
-#include "util/enums.hpp"
 
 namespace warpmend {
 
@@ -32,11 +32,11 @@ std::string why_not_run(const DoctorContext& context) {
 
 std::string_view id_of(StepStatus status) {
   switch (status) {
-case StepStatus::passed: return "pass";
-case StepStatus::failed: return "fail";
-case StepStatus::skipped: return "skipped";
-}
-unreachable();
+    case StepStatus::passed: return "pass";
+    case StepStatus::failed: return "fail";
+    case StepStatus::skipped: return "skipped";
+  }
+  unreachable();
 }
 
 ToolchainProof ToolchainProof::skipped(const std::string& reason) {
@@ -51,7 +51,8 @@ const ProofStep* ToolchainProof::failed_step() const {
   return nullptr;
 }
 
-ToolchainProof prove_toolchain(const DoctorContext& context, const Environment& environment, Progress& progress) {
+ToolchainProof prove_toolchain(const DoctorContext& context, const Environment& environment,
+                               Progress& progress) {
   const auto scratch = Scratch::create(environment);
   if (!scratch) return ToolchainProof::skipped(scratch.error().message);
   if (const auto written = write_file(scratch->path() / "proof.cu", toolchain_proof_source().front().content);

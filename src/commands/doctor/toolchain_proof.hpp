@@ -34,6 +34,7 @@ struct ToolchainProof {
 };
 
 /// Builds with the active toolchain in `environment`, and runs the result where there is a GPU.
-ToolchainProof prove_toolchain(const DoctorContext& context, const Environment& environment, Progress& progress);
+ToolchainProof prove_toolchain(const DoctorContext& context, const Environment& environment,
+                               Progress& progress);
 
 }  // namespace warpmend

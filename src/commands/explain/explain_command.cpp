@@ -10,9 +10,9 @@
 #include "os/input_stream.hpp"
 #include "render/annotations.hpp"
 #include "toolchain/data_folders.hpp"
+#include "util/enums.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
-#include "util/enums.hpp"
 
 namespace warpmend {
 namespace {
@@ -84,11 +84,11 @@ std::string render(const Diagnosis& diagnosis, const ExplainOptions& options,
 
 ExitStatus status_of(const Diagnosis& diagnosis) {
   switch (diagnosis.outcome) {
-case LogOutcome::fine: return ExitStatus::fine;
-case LogOutcome::problem: return ExitStatus::problem;
-case LogOutcome::could_not_tell: return ExitStatus::could_not_tell;
-}
-unreachable();
+    case LogOutcome::fine: return ExitStatus::fine;
+    case LogOutcome::problem: return ExitStatus::problem;
+    case LogOutcome::could_not_tell: return ExitStatus::could_not_tell;
+  }
+  unreachable();
 }
 
 Result<ExitStatus> explain(const ExplainOptions& options, const Environment& environment) {

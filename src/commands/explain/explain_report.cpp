@@ -1,23 +1,22 @@
 #include "commands/explain/explain_report.hpp"
 
-
 #include "render/findings_screen.hpp"
 #include "render/markdown.hpp"
 #include "render/report_json.hpp"
+#include "util/enums.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
-#include "util/enums.hpp"
 
 namespace warpmend {
 namespace {
 
 std::string_view outcome_id(LogOutcome outcome) {
-switch (outcome) {
-case LogOutcome::fine: return "fine";
-case LogOutcome::problem: return "problem";
-case LogOutcome::could_not_tell: return "could-not-tell";
-}
-unreachable();
+  switch (outcome) {
+    case LogOutcome::fine: return "fine";
+    case LogOutcome::problem: return "problem";
+    case LogOutcome::could_not_tell: return "could-not-tell";
+  }
+  unreachable();
 }
 
 /// "CUDA 12.1, GCC 13.2.0, cmake, target sm_80"
@@ -96,8 +95,7 @@ std::string explanation_in_markdown(const Diagnosis& diagnosis) {
 
 std::string explanation_in_json(const Diagnosis& diagnosis) {
   auto report = start_report(findings_of(diagnosis));
-  report["outcome"] =
-      outcome_id(diagnosis.outcome);
+  report["outcome"] = outcome_id(diagnosis.outcome);
   report["context"] = context_json(diagnosis.context);
   report["lines"] = diagnosis.lines;
   return dump_report(report);

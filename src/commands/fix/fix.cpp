@@ -153,7 +153,8 @@ void add_advice(FixReport& report, const Recipe& recipe, const RealTrials& trial
   const bool only_sources_change =
       added.empty() &&
       std::ranges::none_of(recipe.edits(), [](const auto& edit) { return is_build_file_name(edit.first); });
-  auto stale = only_sources_change ? "" : trials.adapter().stale_state_advice(join(added, " "), compiled_before);
+  auto stale =
+      only_sources_change ? "" : trials.adapter().stale_state_advice(join(added, " "), compiled_before);
   if (!stale.empty()) report.notes.push_back(std::move(stale));
   note_proof(report);
   if (target.gpus.empty() && report.proof->cuda_compiles > 0)
@@ -172,8 +173,9 @@ FixReport without_trials(TrialOutcome outcome, const Error& why, const RealTrial
   return report;
 }
 
-FixReport mend(const FailurePtr& failure, const FixRequest& request, RealTrials& trials, const CapturedBuild& first,
-               const MachineView& machine, Seconds time_left, Progress& progress) {
+FixReport mend(const FailurePtr& failure, const FixRequest& request, RealTrials& trials,
+               const CapturedBuild& first, const MachineView& machine, Seconds time_left,
+               Progress& progress) {
   const auto& project = trials.workspaces().project();
   auto result = search_for_fix(failure, trials,
                                {.jobs = request.jobs,
@@ -183,7 +185,8 @@ FixReport mend(const FailurePtr& failure, const FixRequest& request, RealTrials&
                                 .builds_may_overlap = project.sources().size() <= most_sources_for_overlap,
                                 .thorough = request.thorough},
                                progress);
-  if (builds_unchanged(result, trials, progress)) return fault_of_the_folder(failure, trials.unchanged_recipe());
+  if (builds_unchanged(result, trials, progress))
+    return fault_of_the_folder(failure, trials.unchanged_recipe());
   const auto recipe = trials.recipe_for(result.plan).value_or(trials.unchanged_recipe());
   auto report = conclude(result, recipe);
   if (!report.port.empty()) complete_port(report, *result.path.back().first, project, machine);
@@ -232,8 +235,8 @@ Result<FixReport> fix_build(const FixRequest& request, const Environment& enviro
   progress.step("Reading what happened");
   project.learn_from(typed, first->calls);
   MachineView machine(catalog, *libraries, *diagnoser, environment, run_target(request, environment));
-  RealTrials trials(*diagnoser, machine, project, typed, *first, {request.test, request.budget, request.silence_limit},
-          progress);
+  RealTrials trials(*diagnoser, machine, project, typed, *first,
+                    {request.test, request.budget, request.silence_limit}, progress);
   auto outcome = trials.judge_first();
   const bool has_failed = outcome.kind == TrialOutcome::Kind::failed;
   if (!has_failed && request.test.empty()) return passing_build(outcome, trials.unchanged_recipe());

@@ -2,18 +2,18 @@
 
 #include <algorithm>
 
-#include "util/format.hpp"
 #include "util/enums.hpp"
+#include "util/format.hpp"
 
 namespace warpmend {
 
 std::string_view id_of(FixOutcome outcome) {
   switch (outcome) {
-case FixOutcome::already_builds: return "already-builds";
-case FixOutcome::fixed: return "fixed";
-case FixOutcome::no_fix: return "no-fix";
-}
-unreachable();
+    case FixOutcome::already_builds: return "already-builds";
+    case FixOutcome::fixed: return "fixed";
+    case FixOutcome::no_fix: return "no-fix";
+  }
+  unreachable();
 }
 
 bool FixReport::succeeded() const {

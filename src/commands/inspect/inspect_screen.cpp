@@ -2,9 +2,9 @@
 
 #include "commands/inspect/inspect_report.hpp"
 #include "render/findings_screen.hpp"
+#include "util/enums.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
-#include "util/enums.hpp"
 
 namespace warpmend {
 namespace {
@@ -15,13 +15,13 @@ constexpr std::size_t most_findings_shown = 20;
 
 Tone tone_of(RunVerdict verdict) {
   switch (verdict) {
-case RunVerdict::no_gpu_code: return Tone::faint;
-case RunVerdict::native:
-case RunVerdict::jit: return Tone::good;
-case RunVerdict::partial: return Tone::caution;
-case RunVerdict::cannot_run: return Tone::bad;
-}
-unreachable();
+    case RunVerdict::no_gpu_code: return Tone::faint;
+    case RunVerdict::native:
+    case RunVerdict::jit: return Tone::good;
+    case RunVerdict::partial: return Tone::caution;
+    case RunVerdict::cannot_run: return Tone::bad;
+  }
+  unreachable();
 }
 
 std::string counts_in_words(const FileReport& file) {
@@ -36,16 +36,13 @@ std::string counts_in_words(const FileReport& file) {
 std::string verdict_in_words(const GpuVerdict& gpu) {
   const auto driver = gpu.least_driver ? ", from driver " + gpu.least_driver->text() : "";
   switch (gpu.verdict) {
-    case RunVerdict::native:
-      return "native: runs as built" + driver;
-    case RunVerdict::jit:
-      return "jit: runs once the driver has compiled its PTX" + driver;
+    case RunVerdict::native: return "native: runs as built" + driver;
+    case RunVerdict::jit: return "jit: runs once the driver has compiled its PTX" + driver;
     case RunVerdict::partial:
       return "partial: lacks " + (gpu.missing_kernels.empty()
                                       ? "device functions"
                                       : counted(gpu.missing_kernels.size(), "kernel"));
-    default:
-      return std::string(id_of(gpu.verdict));
+    default: return std::string(id_of(gpu.verdict));
   }
 }
 

@@ -9,45 +9,45 @@
 #include "commands/matrix/slurm_run.hpp"
 #include "os/interrupt.hpp"
 #include "toolchain/data_folders.hpp"
-#include "util/format.hpp"
 #include "util/enums.hpp"
+#include "util/format.hpp"
 
 namespace warpmend {
 
 std::string_view id_of(CellStatus status) {
   switch (status) {
-case CellStatus::pass: return "pass";
-case CellStatus::build_failed: return "build-failed";
-case CellStatus::test_failed: return "test-failed";
-case CellStatus::skipped: return "skipped";
-}
-unreachable();
+    case CellStatus::pass: return "pass";
+    case CellStatus::build_failed: return "build-failed";
+    case CellStatus::test_failed: return "test-failed";
+    case CellStatus::skipped: return "skipped";
+  }
+  unreachable();
 }
 
 std::string_view id_of(CellSkip skip) {
   switch (skip) {
-case CellSkip::none: return "";
-case CellSkip::known_bad: return "known-bad";
-case CellSkip::not_installed: return "not-installed";
-case CellSkip::blocked: return "blocked";
-case CellSkip::lost: return "lost";
-case CellSkip::timed_out: return "timed-out";
-case CellSkip::pre_empted: return "pre-empted";
-case CellSkip::cancelled: return "cancelled";
-case CellSkip::out_of_memory: return "out-of-memory";
-}
-unreachable();
+    case CellSkip::none: return "";
+    case CellSkip::known_bad: return "known-bad";
+    case CellSkip::not_installed: return "not-installed";
+    case CellSkip::blocked: return "blocked";
+    case CellSkip::lost: return "lost";
+    case CellSkip::timed_out: return "timed-out";
+    case CellSkip::pre_empted: return "pre-empted";
+    case CellSkip::cancelled: return "cancelled";
+    case CellSkip::out_of_memory: return "out-of-memory";
+  }
+  unreachable();
 }
 
 std::string_view id_of(WorkaroundNeed need) {
   switch (need) {
-case WorkaroundNeed::needed: return "needed";
-case WorkaroundNeed::no_longer_needed: return "no-longer-needed";
-case WorkaroundNeed::too_few_runs: return "too-few-runs";
-case WorkaroundNeed::does_not_help: return "does-not-help";
-case WorkaroundNeed::not_run: return "not-run";
-}
-unreachable();
+    case WorkaroundNeed::needed: return "needed";
+    case WorkaroundNeed::no_longer_needed: return "no-longer-needed";
+    case WorkaroundNeed::too_few_runs: return "too-few-runs";
+    case WorkaroundNeed::does_not_help: return "does-not-help";
+    case WorkaroundNeed::not_run: return "not-run";
+  }
+  unreachable();
 }
 
 std::string MatrixCell::setup_in_words() const {

@@ -8,60 +8,60 @@
 #include "render/markdown.hpp"
 #include "render/private_text.hpp"
 #include "render/redaction.hpp"
+#include "util/enums.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
-#include "util/enums.hpp"
 
 namespace warpmend {
 namespace {
 
 JunitOutcome junit_outcome(CaseStatus status) {
-switch (status) {
-case CaseStatus::pass: return JunitOutcome::passed;
-case CaseStatus::fail: return JunitOutcome::failure;
-case CaseStatus::skipped: return JunitOutcome::skipped;
-}
-unreachable();
+  switch (status) {
+    case CaseStatus::pass: return JunitOutcome::passed;
+    case CaseStatus::fail: return JunitOutcome::failure;
+    case CaseStatus::skipped: return JunitOutcome::skipped;
+  }
+  unreachable();
 }
 
 JunitOutcome junit_outcome(CellStatus status, CellSkip skip) {
-switch (status) {
-case CellStatus::pass: return JunitOutcome::passed;
-case CellStatus::build_failed:
-case CellStatus::test_failed: return JunitOutcome::failure;
-case CellStatus::skipped: return skip >= CellSkip::blocked ? JunitOutcome::error : JunitOutcome::skipped;
-}
-unreachable();
+  switch (status) {
+    case CellStatus::pass: return JunitOutcome::passed;
+    case CellStatus::build_failed:
+    case CellStatus::test_failed: return JunitOutcome::failure;
+    case CellStatus::skipped: return skip >= CellSkip::blocked ? JunitOutcome::error : JunitOutcome::skipped;
+  }
+  unreachable();
 }
 
 Tone tone_of(CaseStatus status) {
-switch (status) {
-case CaseStatus::pass: return Tone::good;
-case CaseStatus::fail: return Tone::bad;
-case CaseStatus::skipped: return Tone::faint;
-}
-unreachable();
+  switch (status) {
+    case CaseStatus::pass: return Tone::good;
+    case CaseStatus::fail: return Tone::bad;
+    case CaseStatus::skipped: return Tone::faint;
+  }
+  unreachable();
 }
 
 Tone tone_of(WorkaroundNeed need) {
-switch (need) {
-case WorkaroundNeed::needed: return Tone::caution;
-case WorkaroundNeed::no_longer_needed: return Tone::good;
-case WorkaroundNeed::too_few_runs: return Tone::plain;
-case WorkaroundNeed::does_not_help: return Tone::bad;
-case WorkaroundNeed::not_run: return Tone::faint;
-}
-unreachable();
+  switch (need) {
+    case WorkaroundNeed::needed: return Tone::caution;
+    case WorkaroundNeed::no_longer_needed: return Tone::good;
+    case WorkaroundNeed::too_few_runs: return Tone::plain;
+    case WorkaroundNeed::does_not_help: return Tone::bad;
+    case WorkaroundNeed::not_run: return Tone::faint;
+  }
+  unreachable();
 }
 
 Tone tone_of(CellStatus status, CellSkip skip) {
-switch (status) {
-case CellStatus::pass: return Tone::good;
-case CellStatus::build_failed:
-case CellStatus::test_failed: return Tone::bad;
-case CellStatus::skipped: return skip > CellSkip::known_bad ? Tone::caution : Tone::faint;
-}
-unreachable();
+  switch (status) {
+    case CellStatus::pass: return Tone::good;
+    case CellStatus::build_failed:
+    case CellStatus::test_failed: return Tone::bad;
+    case CellStatus::skipped: return skip > CellSkip::known_bad ? Tone::caution : Tone::faint;
+  }
+  unreachable();
 }
 
 /// A page of a thousand cells must still open.
@@ -118,8 +118,7 @@ Markup cell_html(const Matrix& matrix, const MatrixCell& cell) {
   std::vector<std::vector<Markup>> tests{
       {Markup::text("Test"), Markup::text("Result"), Markup::text("Message")}};
   for (const auto& test : cell.record.cases) {
-    const auto tone =
-        tone_of(test.status);
+    const auto tone = tone_of(test.status);
     tests.push_back(
         {Markup::text(test.name), html_badge(id_of(test.status), tone), Markup::text(test.message)});
   }
@@ -168,15 +167,13 @@ std::string logs_of(const MatrixCell& cell, std::size_t most) {
 std::string matrix_junit(const Matrix& matrix) {
   std::vector<JunitCase> cases;
   for (const auto& cell : matrix.cells) {
-    const auto outcome =
-        junit_outcome(cell.status, cell.not_run.kind);
+    const auto outcome = junit_outcome(cell.status, cell.not_run.kind);
     cases.push_back({cell.title(), cell.title(), "build and test", outcome,
                      cell.cause ? format("{}. {}", cell.reason, cell.cause->summary) : cell.reason,
                      cell.cause ? logs_of(cell, room_for_logs(matrix)) : "", cell.record.seconds});
     for (const auto& test : cell.record.cases) {
-      cases.push_back({cell.title(), cell.title(), test.name,
-                       junit_outcome(test.status),
-                       test.message, "", test.seconds});
+      cases.push_back({cell.title(), cell.title(), test.name, junit_outcome(test.status), test.message, "",
+                       test.seconds});
     }
   }
   return junit_xml("warpmend matrix", cases);

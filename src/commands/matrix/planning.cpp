@@ -30,7 +30,7 @@ Axis arch_axis(const ProjectSettings& settings, const Catalog& catalog) {
     if (!arch) settings.complain("archs", arch.error().message);
     axis.push_back({{"arch", arch.value_or(Arch()).sm()}, [arch](TrialPlan& plan) {
                       plan.overrides.usual.arch = arch->sm();
-plan.variables.emplace_back("WARPMEND_ARCH", arch->sm());
+                      plan.variables.emplace_back("WARPMEND_ARCH", arch->sm());
                       plan.variables.emplace_back("CUDAARCHS", arch->digits());
                     }});
   }
@@ -74,7 +74,8 @@ std::vector<Axis> option_axes(const ProjectSettings& settings) {
     auto axis =
         std::ranges::find(axes, option.axis, [](const Axis& each) { return each.front().shown.axis; });
     if (axis == axes.end()) axis = axes.emplace(axis);
-    axis->push_back({option, [option](TrialPlan& plan) { plan.variables.emplace_back(option.axis, option.value); }});
+    axis->push_back(
+        {option, [option](TrialPlan& plan) { plan.variables.emplace_back(option.axis, option.value); }});
   }
   return axes;
 }

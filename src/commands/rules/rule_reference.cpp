@@ -95,17 +95,16 @@ std::string rules_in_json(const Rules& rules, const std::vector<Finding>& findin
   auto report = start_report(findings);
   report["rules"] = Json::array();
   for (const auto* rule : rules) {
-    report["rules"].push_back(
-        {{"id", rule->id},
-         {"cause", id_of(rule->cause)},
-         {"role", id_of(rule->role)},
-         {"summary", in_general(rule->summary)},
-         {"explanation", rule->explanation},
-         {"remedies", advice_of(*rule)},
-         {"source", rule->source},
-         {"patterns", rule->patterns},
-         {"matches", rule->matches},
-         {"ignores", rule->ignores}});
+    report["rules"].push_back({{"id", rule->id},
+                               {"cause", id_of(rule->cause)},
+                               {"role", id_of(rule->role)},
+                               {"summary", in_general(rule->summary)},
+                               {"explanation", rule->explanation},
+                               {"remedies", advice_of(*rule)},
+                               {"source", rule->source},
+                               {"patterns", rule->patterns},
+                               {"matches", rule->matches},
+                               {"ignores", rule->ignores}});
   }
   return dump_report(report);
 }

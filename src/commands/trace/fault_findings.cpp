@@ -124,7 +124,8 @@ Finding explained(const DriverError& error, const Diagnoser& diagnoser) {
   return finding;
 }
 
-TraceFindings process_faults(const FindingContext& context, const Diagnoser& diagnoser, const Finished& program) {
+TraceFindings process_faults(const FindingContext& context, const Diagnoser& diagnoser,
+                             const Finished& program) {
   TraceFindings findings;
   for (const auto& error : context.process.errors) {
     auto finding = explained(error, diagnoser);

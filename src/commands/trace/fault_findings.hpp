@@ -6,7 +6,8 @@
 namespace warpmend {
 
 /// The CUDA errors that one process met, its slow kernels, and unwritten memory that it copied out.
-TraceFindings process_faults(const FindingContext& context, const Diagnoser& diagnoser, const Finished& program);
+TraceFindings process_faults(const FindingContext& context, const Diagnoser& diagnoser,
+                             const Finished& program);
 
 /// For a program that was stopped: the kernel that the process was waiting for, if there was one.
 std::optional<TraceFinding> hung_kernel(const FindingContext& context, const Finished& program);

@@ -20,8 +20,8 @@ std::string FindingContext::launch_in_words(const wire::Step& step) const {
                 step.in_graph ? ", in a graph" : "");
 }
 
-ElementPlace FindingContext::element_at(const wire::Step& step, const wire::Buffer& buffer, wire::Address address,
-                                 Type type) const {
+ElementPlace FindingContext::element_at(const wire::Step& step, const wire::Buffer& buffer,
+                                        wire::Address address, Type type) const {
   const auto& kernel = process.kernel(step.kernel);
   const auto planned = kernel.about(buffer.slot);
   const auto number = static_cast<std::int64_t>(is_floating(type) ? bytes_of(type) : 4);

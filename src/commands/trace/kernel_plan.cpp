@@ -6,10 +6,10 @@
 #include "commands/trace/access_layout.hpp"
 #include "util/byte_reader.hpp"
 #include "util/demangle.hpp"
+#include "util/enums.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
 #include "util/pattern.hpp"
-#include "util/enums.hpp"
 
 namespace warpmend {
 namespace {
@@ -133,12 +133,12 @@ class KernelPlanner {
 
 std::string_view id_of(TypeSource source) {
   switch (source) {
-case TypeSource::signature: return "signature";
-case TypeSource::device_code: return "device-code";
-case TypeSource::contents: return "contents";
-case TypeSource::option: return "option";
-}
-unreachable();
+    case TypeSource::signature: return "signature";
+    case TypeSource::device_code: return "device-code";
+    case TypeSource::contents: return "contents";
+    case TypeSource::option: return "option";
+  }
+  unreachable();
 }
 
 Result<TypeChoice> TypeChoice::parse(std::string_view text) {

@@ -4,32 +4,32 @@
 #include <cmath>
 
 #include "commands/trace/kernel_lint.hpp"
+#include "util/enums.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
 #include "util/shell_quote.hpp"
-#include "util/enums.hpp"
 
 namespace warpmend {
 namespace {
 
 std::string degeneracy_in_words(Degeneracy degeneracy, double least) {
-switch (degeneracy) {
-case Degeneracy::none: return "";
-case Degeneracy::all_zero: return "is all zeros";
-case Degeneracy::all_equal: return format("is {:g} throughout", least);
-case Degeneracy::same_point: return "holds the same point throughout";
-}
-unreachable();
+  switch (degeneracy) {
+    case Degeneracy::none: return "";
+    case Degeneracy::all_zero: return "is all zeros";
+    case Degeneracy::all_equal: return format("is {:g} throughout", least);
+    case Degeneracy::same_point: return "holds the same point throughout";
+  }
+  unreachable();
 }
 
 std::string source_in_words(TypeSource source) {
   switch (source) {
-case TypeSource::signature: return "its signature";
-case TypeSource::device_code: return "its device code";
-case TypeSource::contents: return "the contents";
-case TypeSource::option: return "--type";
-}
-unreachable();
+    case TypeSource::signature: return "its signature";
+    case TypeSource::device_code: return "its device code";
+    case TypeSource::contents: return "the contents";
+    case TypeSource::option: return "--type";
+  }
+  unreachable();
 }
 
 class NanExplainer {

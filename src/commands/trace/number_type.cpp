@@ -1,29 +1,30 @@
 #include "commands/trace/number_type.hpp"
 
-
 #include "agents/trace/scan_judge.hpp"
 #include "numerics/element_type.hpp"
 #include "util/byte_reader.hpp"
-#include "util/text.hpp"
 #include "util/enums.hpp"
+#include "util/text.hpp"
 
 namespace warpmend {
 namespace {
 
-ElementType stored_as(Type type) { return {type == Type::bf16 ? ElementKind::bfloat : ElementKind::real, bytes_of(type)}; }
+ElementType stored_as(Type type) {
+  return {type == Type::bf16 ? ElementKind::bfloat : ElementKind::real, bytes_of(type)};
+}
 
 }  // namespace
 
 std::string_view id_of(Type type) {
   switch (type) {
-case Type::unknown: return "unknown";
-case Type::f64: return "fp64";
-case Type::f32: return "fp32";
-case Type::f16: return "fp16";
-case Type::bf16: return "bf16";
-case Type::integer: return "integer";
-}
-unreachable();
+    case Type::unknown: return "unknown";
+    case Type::f64: return "fp64";
+    case Type::f32: return "fp32";
+    case Type::f16: return "fp16";
+    case Type::bf16: return "bf16";
+    case Type::integer: return "integer";
+  }
+  unreachable();
 }
 
 std::optional<Type> parse_type(std::string_view name) {
@@ -43,14 +44,14 @@ bool is_floating(Type type) { return type != Type::unknown && type != Type::inte
 
 std::size_t bytes_of(Type type) {
   switch (type) {
-case Type::unknown: return 1;
-case Type::f64: return 8;
-case Type::f32: return 4;
-case Type::f16:
-case Type::bf16: return 2;
-case Type::integer: return 1;
-}
-unreachable();
+    case Type::unknown: return 1;
+    case Type::f64: return 8;
+    case Type::f32: return 4;
+    case Type::f16:
+    case Type::bf16: return 2;
+    case Type::integer: return 1;
+  }
+  unreachable();
 }
 
 double number_at(std::string_view bytes, Type type) {

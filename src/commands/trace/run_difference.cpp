@@ -40,7 +40,8 @@ struct Located {
   BufferDifference difference;
 };
 
-std::optional<Located> worst_difference(const FindingContext& context, const std::vector<BufferCopies>& copies) {
+std::optional<Located> worst_difference(const FindingContext& context,
+                                        const std::vector<BufferCopies>& copies) {
   std::optional<Located> worst;
   for (const auto& one : copies) {
     const auto& reference =

@@ -2,20 +2,20 @@
 
 #include "commands/trace/trace_report.hpp"
 #include "render/report_json.hpp"
-#include "util/lists.hpp"
 #include "util/enums.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {
 
 std::string_view outcome_id(TraceOutcome outcome) {
-switch (outcome) {
-case TraceOutcome::clean: return "clean";
-case TraceOutcome::partial: return "partial";
-case TraceOutcome::problem: return "problem";
-case TraceOutcome::could_not_tell: return "could-not-tell";
-}
-unreachable();
+  switch (outcome) {
+    case TraceOutcome::clean: return "clean";
+    case TraceOutcome::partial: return "partial";
+    case TraceOutcome::problem: return "problem";
+    case TraceOutcome::could_not_tell: return "could-not-tell";
+  }
+  unreachable();
 }
 
 template <typename T>

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "commands/trace/trace_report.hpp"
 #include "commands/trace/finding_context.hpp"
+#include "commands/trace/trace_report.hpp"
 #include "render/findings_screen.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"

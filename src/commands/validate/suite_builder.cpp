@@ -8,10 +8,10 @@
 #include "os/scratch.hpp"
 #include "toolchain/libraries.hpp"
 #include "util/digest.hpp"
+#include "util/enums.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
 #include "util/shell_quote.hpp"
-#include "util/enums.hpp"
 
 namespace warpmend {
 namespace {
@@ -21,18 +21,20 @@ constexpr Seconds build_time_limit{900};
 constexpr Arch usual_target{90};
 
 const char* empty_source(ProgrammingModel model) {
-switch (model) {
-case ProgrammingModel::cuda: return "#include <cmath>\n__global__ void kernel() {}\nint main() { kernel<<<1, 1>>>(); }\n";
-case ProgrammingModel::openacc: return "int main() {\n  int n = 1;\n#pragma acc parallel copy(n)\n  n = 0;\n  return n;\n}\n";
-case ProgrammingModel::openmp: return "int main() {\n  int n = 1;\n#pragma omp target map(n)\n  n = 0;\n  return n;\n}\n";
-}
-unreachable();
+  switch (model) {
+    case ProgrammingModel::cuda:
+      return "#include <cmath>\n__global__ void kernel() {}\nint main() { kernel<<<1, 1>>>(); }\n";
+    case ProgrammingModel::openacc:
+      return "int main() {\n  int n = 1;\n#pragma acc parallel copy(n)\n  n = 0;\n  return n;\n}\n";
+    case ProgrammingModel::openmp:
+      return "int main() {\n  int n = 1;\n#pragma omp target map(n)\n  n = 0;\n  return n;\n}\n";
+  }
+  unreachable();
 }
 
 SuiteTest empty_program(ProgrammingModel model) {
   return {{.name = lower(name_of(model)), .group = "probes", .model = model},
-          {{model == ProgrammingModel::cuda ? "main.cu" : "main.cpp",
-            empty_source(model)}}};
+          {{model == ProgrammingModel::cuda ? "main.cu" : "main.cpp", empty_source(model)}}};
 }
 
 void add_files(Strings& parts, const SourceFiles& files) {
@@ -198,8 +200,7 @@ std::optional<VariantTrial> SuiteBuilder::compile(const SuiteTest& test, const P
                      .settings = recipe->settings};
   const auto program = folder_ / "bin" / trial.program;
   if (is_program(program) || context_.cache.fetch(key, program)) return trial;
-  context_.progress.step(
-      format("{}: building {} ({})", toolchain_.name, test.manifest.name, id_of(variant)));
+  context_.progress.step(format("{}: building {} ({})", toolchain_.name, test.manifest.name, id_of(variant)));
   const auto finished = run_compiler(arguments, folder_ / "suite" / test.folder(), program);
   if (finished && finished->succeeded()) {
     context_.cache.store(key, program);

@@ -1,10 +1,9 @@
 #include "commands/validate/test_manifest.hpp"
 
-
 #include "catalog/data_table.hpp"
+#include "util/enums.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
-#include "util/enums.hpp"
 
 namespace warpmend {
 namespace {
@@ -40,11 +39,11 @@ ProgrammingModel read_model(const DataTable& table) {
 
 std::string_view name_of(ProgrammingModel model) {
   switch (model) {
-case ProgrammingModel::cuda: return "CUDA";
-case ProgrammingModel::openacc: return "OpenACC";
-case ProgrammingModel::openmp: return "OpenMP";
-}
-unreachable();
+    case ProgrammingModel::cuda: return "CUDA";
+    case ProgrammingModel::openacc: return "OpenACC";
+    case ProgrammingModel::openmp: return "OpenMP";
+  }
+  unreachable();
 }
 
 const Strings& test_groups() {

@@ -1,9 +1,9 @@
 #include "commands/validate/validate_report.hpp"
 #include "commands/validate/validation_findings.hpp"
 #include "render/html_page.hpp"
+#include "util/enums.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
-#include "util/enums.hpp"
 
 namespace warpmend {
 namespace {
@@ -11,12 +11,12 @@ namespace {
 Tone tone_of(const TestResult& result) {
   if (result.change == StatusChange::known_failure) return Tone::faint;
   switch (result.outcome.status) {
-case TestStatus::pass: return Tone::good;
-case TestStatus::fail: return Tone::bad;
-case TestStatus::crash: return Tone::caution;
-case TestStatus::skipped: return Tone::faint;
-}
-unreachable();
+    case TestStatus::pass: return Tone::good;
+    case TestStatus::fail: return Tone::bad;
+    case TestStatus::crash: return Tone::caution;
+    case TestStatus::skipped: return Tone::faint;
+  }
+  unreachable();
 }
 
 std::string anchor_of(const Validation& validation, const TestResult& result) {

@@ -1,20 +1,20 @@
 #include "commands/validate/validate_report.hpp"
 #include "render/junit.hpp"
+#include "util/enums.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
-#include "util/enums.hpp"
 
 namespace warpmend {
 namespace {
 
 JunitOutcome junit_outcome(TestStatus status) {
-switch (status) {
-case TestStatus::pass: return JunitOutcome::passed;
-case TestStatus::fail: return JunitOutcome::failure;
-case TestStatus::crash: return JunitOutcome::error;
-case TestStatus::skipped: return JunitOutcome::skipped;
-}
-unreachable();
+  switch (status) {
+    case TestStatus::pass: return JunitOutcome::passed;
+    case TestStatus::fail: return JunitOutcome::failure;
+    case TestStatus::crash: return JunitOutcome::error;
+    case TestStatus::skipped: return JunitOutcome::skipped;
+  }
+  unreachable();
 }
 
 JunitCase case_of(const TestResult& result) {

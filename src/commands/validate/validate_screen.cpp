@@ -71,7 +71,7 @@ std::string cell_text(const TestResult* result) {
   const auto status = id_of(result->outcome.status);
   const auto shown =
       result->outcome.failed() && result->change != StatusChange::known_failure ? upper(status) : status;
-  return result->change == StatusChange::none ? shown : format("{} ({})", shown, id_of(result->change));
+  return result->change == StatusChange::none ? std::string(shown) : format("{} ({})", shown, id_of(result->change));
 }
 
 std::string totals_in_words(const Validation& validation, std::string_view toolchain) {
@@ -102,8 +102,8 @@ std::string trial_in_words(const VariantTrial& trial) {
   const auto runs = trial.outcome.failed()
                         ? format(" in {} of {}", trial.failed_runs, counted(trial.runs, "run"))
                         : " in " + counted(trial.runs, "run");
-  return format("{}: {}{}{}{}", id_of(trial.variant), id_of(trial.outcome.status),
-                trial.runs > 0 ? runs : "", trial.outcome.reason.empty() ? "" : ": ", trial.outcome.reason);
+  return format("{}: {}{}{}{}", id_of(trial.variant), id_of(trial.outcome.status), trial.runs > 0 ? runs : "",
+                trial.outcome.reason.empty() ? "" : ": ", trial.outcome.reason);
 }
 
 std::vector<std::pair<std::string, std::string>> facts_of(const Validation& validation) {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "util/lists.hpp"
 #include "util/enums.hpp"
+#include "util/lists.hpp"
 
 namespace warpmend {
 namespace {
@@ -18,47 +18,46 @@ const Item* first_where(const std::vector<Item>& items, Test test) {
 }  // namespace
 
 std::string_view id_of(TestStatus status) {
-switch (status) {
-case TestStatus::pass: return "pass";
-case TestStatus::fail: return "fail";
-case TestStatus::crash: return "crash";
-case TestStatus::skipped: return "skipped";
-}
-unreachable();
+  switch (status) {
+    case TestStatus::pass: return "pass";
+    case TestStatus::fail: return "fail";
+    case TestStatus::crash: return "crash";
+    case TestStatus::skipped: return "skipped";
+  }
+  unreachable();
 }
 
 std::string_view id_of(BuildVariant variant) {
-switch (variant) {
-case BuildVariant::optimised: return "optimised";
-case BuildVariant::debug: return "debug";
-case BuildVariant::ptxas_off: return "ptxas-off";
-case BuildVariant::workaround: return "workaround";
-}
-unreachable();
+  switch (variant) {
+    case BuildVariant::optimised: return "optimised";
+    case BuildVariant::debug: return "debug";
+    case BuildVariant::ptxas_off: return "ptxas-off";
+    case BuildVariant::workaround: return "workaround";
+  }
+  unreachable();
 }
 
 std::string_view id_of(SkipKind kind) {
-switch (kind) {
-case SkipKind::none: return "";
-case SkipKind::other_model: return "other-model";
-case SkipKind::unsupported: return "unsupported";
-case SkipKind::blocked: return "blocked";
-case SkipKind::not_run_yet: return "not-run-yet";
-}
-unreachable();
+  switch (kind) {
+    case SkipKind::none: return "";
+    case SkipKind::other_model: return "other-model";
+    case SkipKind::unsupported: return "unsupported";
+    case SkipKind::blocked: return "blocked";
+    case SkipKind::not_run_yet: return "not-run-yet";
+  }
+  unreachable();
 }
 
 std::string_view id_of(StatusChange change) {
-switch (change) {
-case StatusChange::none: return "";
-case StatusChange::fixed: return "fixed";
-case StatusChange::broken: return "broken";
-case StatusChange::new_failure: return "new";
-case StatusChange::known_failure: return "known";
+  switch (change) {
+    case StatusChange::none: return "";
+    case StatusChange::fixed: return "fixed";
+    case StatusChange::broken: return "broken";
+    case StatusChange::new_failure: return "new";
+    case StatusChange::known_failure: return "known";
+  }
+  unreachable();
 }
-unreachable();
-}
-
 
 const VariantTrial* TestResult::trial(BuildVariant variant) const {
   return first_where(trials, [&](const auto& each) { return each.variant == variant; });

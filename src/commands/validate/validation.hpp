@@ -21,7 +21,6 @@ enum class SkipKind : std::uint8_t { none, other_model, unsupported, blocked, no
 /// Against a baseline.
 enum class StatusChange : std::uint8_t { none, fixed, broken, new_failure, known_failure };
 
-
 std::string_view id_of(TestStatus status);
 std::string_view id_of(BuildVariant variant);
 std::string_view id_of(SkipKind kind);

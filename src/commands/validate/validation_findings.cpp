@@ -119,7 +119,8 @@ void add_blocked(std::vector<Finding>& findings, const Validation& validation) {
         .rule = "not-tried",
         .summary = format("Skipped {} of {}: {}.", counted(results.size(), "test"), list_in_words(toolchains),
                           reason),
-        .count = results.size(), .basis = Basis::omission};
+        .count = results.size(),
+        .basis = Basis::omission};
     if (contains(reason, "no GPU")) {
       finding.cause = Cause::no_device;
       finding.remedies = {{"Build here with --build-only DIR --gpu GPU, and run there with --run-only DIR."}};

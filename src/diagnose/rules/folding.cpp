@@ -7,9 +7,9 @@
 #include <tuple>
 #include <utility>
 
+#include "util/enums.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
-#include "util/enums.hpp"
 
 namespace warpmend {
 namespace {
@@ -158,16 +158,16 @@ Rank rank_of(const Group& group, const Claims& promoted) {
   if (group.severity != Severity::error) return Rank::warning;
   if (has(promoted, group.claims.front())) return Rank::cause;
   switch (role_of(group)) {
-case Role::cause: return Rank::cause;
-case Role::symptom: return Rank::symptom;
-case Role::hint: return Rank::hint;
-case Role::guess: return Rank::guess;
-case Role::ordinary: return Rank::ordinary;
-case Role::tail: return Rank::tail;
-case Role::vague:
-case Role::fact: return Rank::vague;
-}
-unreachable();
+    case Role::cause: return Rank::cause;
+    case Role::symptom: return Rank::symptom;
+    case Role::hint: return Rank::hint;
+    case Role::guess: return Rank::guess;
+    case Role::ordinary: return Rank::ordinary;
+    case Role::tail: return Rank::tail;
+    case Role::vague:
+    case Role::fact: return Rank::vague;
+  }
+  unreachable();
 }
 
 /// Leaves the weaker kinds of claim standing only where nothing stronger accounts for the failure.

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "diagnose/rules/wording.hpp"
-#include "util/format.hpp"
-#include "util/enums.hpp"
 #include "catalog/cost.hpp"
+#include "diagnose/rules/wording.hpp"
+#include "util/enums.hpp"
+#include "util/format.hpp"
 
 namespace warpmend {
 namespace {
@@ -96,7 +96,13 @@ class RuleReader {
     const bool is_tried = table_.has("cost");
     const auto price = is_tried ? cost::named(table_.text("cost")) : std::nullopt;
     if (is_tried && !price) table_.complain("cost", "it must be flag, edit, slower, lost-feature or risky");
-    return {when(), wording("say", !is_tried), wording("run"), table_.text_or("recipe", ""), wording("value", is_tried), price, wording("consequence")};
+    return {when(),
+            wording("say", !is_tried),
+            wording("run"),
+            table_.text_or("recipe", ""),
+            wording("value", is_tried),
+            price,
+            wording("consequence")};
   }
 
   Alternative as_alternative() const {
@@ -117,16 +123,16 @@ class RuleReader {
 
 std::string_view id_of(Role role) {
   switch (role) {
-case Role::cause: return "cause";
-case Role::symptom: return "symptom";
-case Role::hint: return "hint";
-case Role::guess: return "guess";
-case Role::ordinary: return "ordinary";
-case Role::tail: return "tail";
-case Role::vague: return "vague";
-case Role::fact: return "fact";
-}
-unreachable();
+    case Role::cause: return "cause";
+    case Role::symptom: return "symptom";
+    case Role::hint: return "hint";
+    case Role::guess: return "guess";
+    case Role::ordinary: return "ordinary";
+    case Role::tail: return "tail";
+    case Role::vague: return "vague";
+    case Role::fact: return "fact";
+  }
+  unreachable();
 }
 
 Rule read_rule(const DataTable& table, bool thorough) {

@@ -39,7 +39,9 @@ Result<> RuleBook::load(const DataFolders& data_folders) {
   for (const auto& folder : data_folders) {
     std::vector<DataTable> files;
     for (const auto& path : folder.rule_files) {
-      const auto file = folder.read(path, largest_rule_file).and_then([&](const auto& text) { return parse_rule_file(text, path); });
+      const auto file = folder.read(path, largest_rule_file).and_then([&](const auto& text) {
+        return parse_rule_file(text, path);
+      });
       if (!file) return fail(file.error());
       files.push_back(*file);
     }

@@ -59,7 +59,6 @@ void read_facts(const std::vector<Event>& events, const RuleBook& book, Situatio
   std::ranges::stable_sort(situation.milestones, {}, &Milestone::line);
 }
 
-
 std::optional<HostVersion> host_in(const Values& values, const Catalog& catalog) {
   for (const auto family : {HostFamily::msvc, HostFamily::gcc, HostFamily::clang, HostFamily::nvhpc}) {
     if (const auto version = Version::parse(value_of(values, format("{}_version", id_of(family))))) {

@@ -56,7 +56,8 @@ Result<LocalServer> LocalServer::listen(const Path& folder, std::string_view nam
   server.listener_ = Descriptor(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
   if (bind(server.listener_.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) != 0 ||
       ::listen(server.listener_.get(), SOMAXCONN) != 0) {
-    return fail(ErrorKind::system, format("cannot make a socket in {}: {}", folder.string(), last_system_error()));
+    return fail(ErrorKind::system,
+                format("cannot make a socket in {}: {}", folder.string(), last_system_error()));
   }
   server.buffer_.resize(longest_message);
   return server;

@@ -101,16 +101,11 @@ Finished watch(const Command& command, int output, Descriptor& lifeline) {
 
 std::string Finished::describe() const {
   switch (ending) {
-    case Ending::exited:
-      return format("exited with status {}", status);
-    case Ending::signalled:
-      return format("was killed by signal {}", status);
-    case Ending::timed_out:
-      return "was still running after " + duration_in_words(took.count());
-    case Ending::silent:
-      return "had gone silent and was stopped after " + duration_in_words(took.count());
-    case Ending::stopped:
-      break;
+    case Ending::exited: return format("exited with status {}", status);
+    case Ending::signalled: return format("was killed by signal {}", status);
+    case Ending::timed_out: return "was still running after " + duration_in_words(took.count());
+    case Ending::silent: return "had gone silent and was stopped after " + duration_in_words(took.count());
+    case Ending::stopped: break;
   }
   return "was stopped";
 }
@@ -150,11 +145,13 @@ Result<Finished> run(const Command& command) {
   const bool reported =
       TEMP_FAILURE_RETRY(read(report.read_end.get(), &result, sizeof result)) == sizeof result;
   TEMP_FAILURE_RETRY(waitpid(keeper, nullptr, 0));
-  if (!reported) return fail(ErrorKind::system, format("lost track of {}: the process that watched it was killed", name));
+  if (!reported)
+    return fail(ErrorKind::system, format("lost track of {}: the process that watched it was killed", name));
   if (result.start_error != 0) {
     errno = result.start_error;
     const bool is_short_of_something = has(std::array{EAGAIN, ENOMEM, EMFILE, ENFILE}, errno);
-    return fail(is_short_of_something ? ErrorKind::system : ErrorKind::bad_input, format("cannot run {}: {}", name, last_system_error()));
+    return fail(is_short_of_something ? ErrorKind::system : ErrorKind::bad_input,
+                format("cannot run {}: {}", name, last_system_error()));
   }
   const bool signalled = WIFSIGNALED(result.wait_status);
   if (finished.ending == Ending::exited && signalled) finished.ending = Ending::signalled;

@@ -65,7 +65,8 @@ Result<Scratch> Scratch::create_in(const Path& parent) {
   if (is_first_use_of(parent)) remove_abandoned(parent);
   auto name = (parent / "warpmend-XXXXXX").string();
   if (mkdtemp(name.data()) == nullptr) {
-    return fail(ErrorKind::system, format("cannot create a scratch folder in {}: {}", parent.string(), last_system_error()));
+    return fail(ErrorKind::system,
+                format("cannot create a scratch folder in {}: {}", parent.string(), last_system_error()));
   }
   return Scratch(name);
 }

@@ -111,30 +111,18 @@ class Redirection {
   int prepare(LayerEntry& entry) {
     switch (form_.action) {
       case FileAction::status:
-      case FileAction::extended_status:
-        keep_identity(entry);
-        return 0;
-      case FileAction::read_link:
-        return read_link(entry);
-      case FileAction::execute:
-        return execute(entry);
-      case FileAction::open:
-        return open(entry, flags());
-      case FileAction::create:
-        return open(entry, O_WRONLY | O_CREAT | O_TRUNC);
-      case FileAction::truncate:
-        return open(entry, O_WRONLY);
-      case FileAction::change:
-        return change(entry);
-      case FileAction::make:
-        return entry.type != 0 ? EEXIST : layer_.take_name(entry);
-      case FileAction::remove:
-        return entry.type == 0 ? ENOENT : give_up_name(entry);
+      case FileAction::extended_status: keep_identity(entry); return 0;
+      case FileAction::read_link: return read_link(entry);
+      case FileAction::execute: return execute(entry);
+      case FileAction::open: return open(entry, flags());
+      case FileAction::create: return open(entry, O_WRONLY | O_CREAT | O_TRUNC);
+      case FileAction::truncate: return open(entry, O_WRONLY);
+      case FileAction::change: return change(entry);
+      case FileAction::make: return entry.type != 0 ? EEXIST : layer_.take_name(entry);
+      case FileAction::remove: return entry.type == 0 ? ENOENT : give_up_name(entry);
       case FileAction::rename:
-      case FileAction::link:
-        return add_name(entry);
-      default:
-        return 0;
+      case FileAction::link: return add_name(entry);
+      default: return 0;
     }
   }
 

@@ -11,8 +11,8 @@
 void warpmend::fuzz_one(std::string_view input) {
   static const TempTree site;
   if (!DataTable::parse(input, "table.toml")) return;
-  for (const auto* name :
-       {"toolkits.toml", "gpus.toml", "bad-pairs.toml", "compiler-bugs.toml", "libraries.toml", "apis.toml", "visual-studio.toml"})
+  for (const auto* name : {"toolkits.toml", "gpus.toml", "bad-pairs.toml", "compiler-bugs.toml",
+                           "libraries.toml", "apis.toml", "visual-studio.toml"})
     site.add(name, input);
   const DataFolders folders{data_folder_at(site.path())};
   if (const auto catalog = Catalog::load(folders)) {

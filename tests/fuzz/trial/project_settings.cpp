@@ -14,5 +14,5 @@ void warpmend::fuzz_one(std::string_view input) {
   const FlagChanges changes(flags, others);
   if (changes.size() > 0) changes.flags_with({0});
   overridden_arguments({.program = "nvcc", .line = CompilerLine(others, true)},
-                    {.flags = flags, .dropped_flags = others});
+                       {.flags = flags, .dropped_flags = others});
 }

@@ -60,7 +60,8 @@ FailurePtr BuildReview::skipped_cuda(const CapturedBuild& build) const {
       .rule = "cuda-skipped",
       .summary =
           "The build ends without an error, but only because it found no nvcc and left the CUDA code out.",
-      .evidence = {{std::string((*line)[0])}}, .basis = Basis::omission};
+      .evidence = {{std::string((*line)[0])}},
+      .basis = Basis::omission};
   return reader_.failure_of({finding, {.program = "nvcc"}}, std::nullopt, {});
 }
 

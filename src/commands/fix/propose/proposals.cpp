@@ -118,9 +118,13 @@ void propose_flag_remedies(const FixSituation& situation, Candidates& candidates
   const auto given = subject ? " " + join(subject->line.words(), " ") + " " : "";
   for (const auto& [flags, price, consequence] : situation.clues().flag_remedies) {
     if (flags.empty() || contains(given, " " + join(flags, " ") + " ")) continue;
-    candidates.push_back({.title = join(flags, " "), .changes = {AddNvccFlags{flags}}, .cost = price, .consequence = consequence});
+    candidates.push_back({.title = join(flags, " "),
+                          .changes = {AddNvccFlags{flags}},
+                          .cost = price,
+                          .consequence = consequence});
     // What the error itself asks for may uncover a further fault. The others must make the compile pass.
-    if (flags != situation.clues().wanted_flags && price > cost::flag) candidates.back().would_show = situation.cause();
+    if (flags != situation.clues().wanted_flags && price > cost::flag)
+      candidates.back().would_show = situation.cause();
   }
 }
 

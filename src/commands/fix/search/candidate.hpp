@@ -5,13 +5,12 @@
 #include <string>
 #include <vector>
 
+#include "catalog/cost.hpp"
 #include "commands/fix/search/failure.hpp"
 #include "project/change.hpp"
 #include "toolchain/toolchain_spec.hpp"
-#include "catalog/cost.hpp"
 
 namespace warpmend {
-
 
 struct Wanted {
   ToolchainSpec toolchain;

@@ -78,7 +78,7 @@ void consult_cmake_cache(Failure& failure, const CMakeCache& cache, std::string_
 }  // namespace
 
 FailureReader::FailureReader(const Diagnoser& diagnoser, const MachineView& machine, const Project& project,
-                   const Adapter& adapter)
+                             const Adapter& adapter)
     : diagnoser_(diagnoser), machine_(machine), project_(project) {
   const Pattern architecture(R"(CUDA_?ARCH|\b(?:sm|compute)_)");
   names_architecture_ = project.system != BuildSystem::cmake || adapter.mentions(architecture) ||
@@ -131,7 +131,7 @@ std::vector<Fault> FailureReader::errors_in(std::string_view log, const Failure&
 }
 
 FailurePtr FailureReader::failure_of(const std::vector<CompileCall>& failed_calls,
-                                std::shared_ptr<const Workspace> workspace) const {
+                                     std::shared_ptr<const Workspace> workspace) const {
   Failure failure{.workspace = std::move(workspace)};
   std::string all_messages;
   for (const auto& call : failed_calls) {
@@ -159,7 +159,7 @@ FailurePtr FailureReader::failure_of(const std::vector<CompileCall>& failed_call
 }
 
 FailurePtr FailureReader::failure_of(const CapturedBuild& build,
-                                std::shared_ptr<const Workspace> workspace) const {
+                                     std::shared_ptr<const Workspace> workspace) const {
   const auto& log = build.finished.output;
   std::vector<CompileCall> shown;
   std::vector<CompileCall> hidden;
@@ -188,7 +188,7 @@ FailurePtr FailureReader::failure_of(const CapturedBuild& build,
 }
 
 FailurePtr FailureReader::failure_of(Fault fault, const std::optional<CompileCall>& subject,
-                                const std::vector<DeviceCode>& code, SetRunPath run_path) const {
+                                     const std::vector<DeviceCode>& code, SetRunPath run_path) const {
   Failure failure{.faults = {std::move(fault)},
                   .subject = subject,
                   .targets = {.code = code},

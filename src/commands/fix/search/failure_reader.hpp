@@ -15,7 +15,7 @@ namespace warpmend {
 class FailureReader {
  public:
   FailureReader(const Diagnoser& diagnoser, const MachineView& machine, const Project& project,
-           const Adapter& adapter);
+                const Adapter& adapter);
 
   FailurePtr failure_of(const CapturedBuild& build, std::shared_ptr<const Workspace> workspace) const;
   FailurePtr failure_of(const std::vector<CompileCall>& failed_calls,

@@ -59,7 +59,7 @@ void reject(TrialOutcome& outcome, std::string why) {
 }  // namespace
 
 RealTrials::RealTrials(const Diagnoser& diagnoser, MachineView& machine, const Project& project, Recipe typed,
-         const CapturedBuild& first, TrialSettings settings, Progress& progress)
+                       const CapturedBuild& first, TrialSettings settings, Progress& progress)
     : machine_(machine),
       project_(project),
       adapter_(Adapter::for_project(project)),
@@ -136,7 +136,8 @@ Command RealTrials::with_limits(Command command, const TrialControl& control) co
   return command;
 }
 
-TrialOutcome RealTrials::probe(const Failure& failure, const std::vector<Change>& changes, const TrialControl& control) {
+TrialOutcome RealTrials::probe(const Failure& failure, const std::vector<Change>& changes,
+                               const TrialControl& control) {
   if (failure.calls.empty()) return {};
   const auto workspace = workspace_of(failure);
   const auto scratch =
@@ -209,7 +210,7 @@ void RealTrials::run_test(TrialOutcome& outcome, const Workspace& workspace, con
 }
 
 FailurePtr RealTrials::failure_in(const CapturedBuild& build,
-                           const std::shared_ptr<const Workspace>& workspace) const {
+                                  const std::shared_ptr<const Workspace>& workspace) const {
   if (!build.finished.succeeded()) return reader_.failure_of(build, workspace);
   const auto masked = masked_failures(build, project_);
   if (!masked.compiles.empty()) return reader_.failure_of(masked.compiles, workspace);
@@ -228,7 +229,7 @@ std::size_t RealTrials::overriding_step(const Plan& plan) const {
 }
 
 void RealTrials::check_compiles(TrialOutcome& outcome, const CapturedBuild& build, const Plan& plan,
-                         const TrialControl& control) {
+                                const TrialControl& control) {
   if (outcome.kind != Kind::passed || plan.empty()) return;
   auto before = real_calls(first_, project_);
   const auto after = real_calls(build, project_);
@@ -239,8 +240,8 @@ void RealTrials::check_compiles(TrialOutcome& outcome, const CapturedBuild& buil
       recipe_for(settled)->line().text() != base_.line().text()) {
     const auto dry = workspaces_->fresh().and_then([&](const Workspace& workspace) {
       const auto orders = orders_to_skip(mapped(after, &CompileCall::output));
-      return workspace.run_captured(with_limits(workspace.command(base_.command()), {true, control.cancelled}),
-                                    {true, orders});
+      return workspace.run_captured(
+          with_limits(workspace.command(base_.command()), {true, control.cancelled}), {true, orders});
     });
     if (!dry || !dry->finished.ran_to_end()) {
       outcome = {.detail = dry ? "" : dry.error().message};
@@ -255,8 +256,9 @@ void RealTrials::check_compiles(TrialOutcome& outcome, const CapturedBuild& buil
   outcome.ineffective_step = overriding_step(plan);
 }
 
-void RealTrials::check_failing_code(TrialOutcome& outcome, const CapturedBuild& build, const Workspace& workspace,
-                             const Plan& plan, const TrialControl& control) {
+void RealTrials::check_failing_code(TrialOutcome& outcome, const CapturedBuild& build,
+                                    const Workspace& workspace, const Plan& plan,
+                                    const TrialControl& control) {
   // Doing without the code is what a switch is for, and its cost is stated.
   const auto flips_a_switch = [](const Step& step) {
     return std::holds_alternative<SetSwitch>(step.candidate.changes.front());
@@ -269,9 +271,10 @@ void RealTrials::check_failing_code(TrialOutcome& outcome, const CapturedBuild& 
       const auto* mended = compile_of(build.calls, Path(failing_source(failed)).filename());
       const auto failed_in = outcome.kind == Kind::passed && mended ? workspace_of(*failure) : fail("");
       const auto vanished =
-          failed_in ? find_vanished_code(
-                          {failed, **failed_in, *mended, workspace}, project_, !is_guess,
-                          [&](Command command) { return with_limits(std::move(command), {true, control.cancelled}); })
+          failed_in ? find_vanished_code({failed, **failed_in, *mended, workspace}, project_, !is_guess,
+                                         [&](Command command) {
+                                           return with_limits(std::move(command), {true, control.cancelled});
+                                         })
                     : std::nullopt;
       if (!vanished) continue;
       // The project may have its own fallback for an older toolkit or GPU, which is now needless.
@@ -285,7 +288,7 @@ void RealTrials::check_failing_code(TrialOutcome& outcome, const CapturedBuild& 
 }
 
 TrialOutcome RealTrials::prove_in(const std::shared_ptr<const Workspace>& workspace, const Recipe& recipe,
-                           const Plan& plan, const TrialControl& control) {
+                                  const Plan& plan, const TrialControl& control) {
   // A fresh checkout can be written, even if the user's cannot.
   Command unlocking{
       .arguments = {"chmod", "u+w", "."}, .environment = project_.environment, .folder = project_.folder};
@@ -316,7 +319,8 @@ TrialOutcome RealTrials::prove_in(const std::shared_ptr<const Workspace>& worksp
   check_compiles(outcome, *build, plan, control);
   check_failing_code(outcome, *build, *workspace, plan, control);
   // A check that was stopped has found nothing for want of time.
-  if (outcome.kind == Kind::passed && (interrupted() || (control.cancelled && control.cancelled()))) return {};
+  if (outcome.kind == Kind::passed && (interrupted() || (control.cancelled && control.cancelled())))
+    return {};
   run_test(outcome, *workspace, control);
   return outcome;
 }

@@ -22,10 +22,11 @@ class RealTrials final : public Trials {
  public:
   /// `first` is the user's own build. Everything must outlive the trials.
   RealTrials(const Diagnoser& diagnoser, MachineView& machine, const Project& project, Recipe typed,
-      const CapturedBuild& first, TrialSettings settings, Progress& progress);
+             const CapturedBuild& first, TrialSettings settings, Progress& progress);
 
   std::vector<FixCandidate> propose(const Failure& failure, const Plan& so_far) override;
-  TrialOutcome probe(const Failure& failure, const std::vector<Change>& changes, const TrialControl& control) override;
+  TrialOutcome probe(const Failure& failure, const std::vector<Change>& changes,
+                     const TrialControl& control) override;
   std::optional<std::string> command_for(Plan& plan) override;
   TrialOutcome prove(const Plan& plan, const TrialControl& control) override;
   Result<> install(const Wanted& wanted) override;
@@ -53,7 +54,8 @@ class RealTrials final : public Trials {
   TrialOutcome prove_in(const std::shared_ptr<const Workspace>& workspace, const Recipe& recipe,
                         const Plan& plan, const TrialControl& control);
   // Each turns a passed outcome into a rejected one if it finds a reason.
-  void check_compiles(TrialOutcome& outcome, const CapturedBuild& build, const Plan& plan, const TrialControl& control);
+  void check_compiles(TrialOutcome& outcome, const CapturedBuild& build, const Plan& plan,
+                      const TrialControl& control);
   void check_failing_code(TrialOutcome& outcome, const CapturedBuild& build, const Workspace& workspace,
                           const Plan& plan, const TrialControl& control);
   void run_test(TrialOutcome& outcome, const Workspace& workspace, const TrialControl& control);

@@ -103,9 +103,10 @@ class Search {
                old.candidate.wanted.has_value() == candidate.wanted.has_value();
       };
       if (std::ranges::any_of(branches, same)) continue;
-      auto probe = std::make_shared<Task>([this, failure, changes = candidate.changes](const TrialControl& control) {
-        return trials_.probe(*failure, changes, control);
-      });
+      auto probe =
+          std::make_shared<Task>([this, failure, changes = candidate.changes](const TrialControl& control) {
+            return trials_.probe(*failure, changes, control);
+          });
       branches.push_back({std::move(candidate), std::move(probe)});
     }
     return branches;
@@ -309,7 +310,8 @@ class Search {
     return std::make_shared<Task>([=, this](const TrialControl& control) {
       const auto& probe = probe_task->outcome(control);
       if (refutes(probe, *plan[step].failure, plan[step].candidate)) return probe;
-      return settings_.builds_may_overlap || settings_.thorough ? trials_.prove(plan, control) : TrialOutcome();
+      return settings_.builds_may_overlap || settings_.thorough ? trials_.prove(plan, control)
+                                                                : TrialOutcome();
     });
   }
 

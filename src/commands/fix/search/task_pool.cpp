@@ -4,7 +4,8 @@ namespace warpmend {
 
 void Task::start(const TrialControl& control) {
   if (started_.exchange(true)) return;
-  const TrialControl own{control.in_background, [&] { return cancelled_ || (control.cancelled && control.cancelled()); }};
+  const TrialControl own{control.in_background,
+                         [&] { return cancelled_ || (control.cancelled && control.cancelled()); }};
   try {
     promise_.set_value(own.cancelled() ? TrialOutcome() : work_(own));
   } catch (...) {
