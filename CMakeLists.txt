@@ -1,13 +1,13 @@
 cmake_minimum_required(VERSION 3.22)
 set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, Debug or RelWithDebInfo")
-set(CMAKE_CXX_FLAGS_RELEASE "-Os -DNDEBUG" CACHE STRING "Half the time of -O2; the few hot layers get that")
+set(CMAKE_CXX_FLAGS_RELEASE "-Os -DNDEBUG" CACHE STRING "Half the time of -O2; the few hot files get that")
 project(warpmend VERSION 0.1.0 LANGUAGES C CXX
   DESCRIPTION "Finds out why a CUDA project fails to build, load or compute correctly")
 
 option(WARPMEND_TESTS "Build the unit tests" OFF)
 option(WARPMEND_FUZZ "Build the fuzz targets (needs Clang)" OFF)
 option(WARPMEND_STATIC "Link statically, so that the program runs whatever the machine's glibc" ON)
-option(WARPMEND_UNITY "Compile each folder as one unit, which is several times quicker" ON)
+option(WARPMEND_UNITY "Compile each layer as one unit, which is several times quicker" ON)
 option(WARPMEND_WERROR "Treat compiler warnings as errors" OFF)
 option(WARPMEND_UNPACK_LIBRARIES "Download missing Debian or Ubuntu libraries into the build folder" OFF)
 set(WARPMEND_SANITIZE "" CACHE STRING "Sanitizers for everything but the agents, such as address,undefined")

@@ -27,7 +27,7 @@ std::span<const EmbeddedFile> @embed_FUNCTION@() {
 }  // namespace warpmend
 ]])
   target_sources(${target} PRIVATE ${source})
-  set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS "${embed_FILES}")
+  set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON OBJECT_DEPENDS "${embed_FILES}")
   if(embed_DEPENDS)
     add_dependencies(${target} ${embed_DEPENDS})
   endif()

@@ -1,32 +1,32 @@
-# Compiles the sources of each folder as one unit, because most of a small file's time goes to its headers.
-# So a name in an unnamed namespace must be unique in its folder.
-function(warpmend_compile_by_folder target)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ${WARPMEND_UNITY} UNITY_BUILD_MODE GROUP)
-  get_target_property(sources ${target} SOURCES)
-  foreach(source IN LISTS sources)
-    cmake_path(GET source PARENT_PATH folder)
-    cmake_path(GET folder FILENAME group)
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
-  endforeach()
+# Compiles a target's sources as one unit, because most of a small file's time goes to its headers. So a name in
+# an unnamed namespace must be unique in its layer.
+function(warpmend_compile_as_one target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${WARPMEND_UNITY} UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
 
 # Builds src/FOLDER as the library warpmend::FOLDER, with _ for /. USES are seen by its users, PRIVATE are not.
 #   SYSTEM_HEADERS   it may include the operating system's headers
 #   NO_SYSTEM_CALLS  it may not reach the operating system through the standard library either
-#   FAST             it reads each byte of a large input, so it is compiled for speed
+#   FAST REGEX       these files read each byte of a large input, so they are compiled for speed
 function(warpmend_layer folder)
-  cmake_parse_arguments(PARSE_ARGV 1 layer "SYSTEM_HEADERS;NO_SYSTEM_CALLS;FAST" "" "USES;PRIVATE")
+  cmake_parse_arguments(PARSE_ARGV 1 layer "SYSTEM_HEADERS;NO_SYSTEM_CALLS" "FAST" "USES;PRIVATE")
   string(REPLACE / _ name ${folder})
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${folder}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  if(layer_FAST)
+    set(fast ${sources})
+    list(FILTER fast INCLUDE REGEX "/(${layer_FAST})")
+    list(REMOVE_ITEM sources ${fast})
+    add_library(warpmend_${name}_fast OBJECT ${fast})
+    warpmend_compile_as_one(warpmend_${name}_fast)
+    target_link_libraries(warpmend_${name}_fast PRIVATE warpmend_options ${layer_USES} ${layer_PRIVATE})
+    target_compile_options(warpmend_${name}_fast PRIVATE $<$<CONFIG:Release>:-O2>)
+    list(APPEND sources $<TARGET_OBJECTS:warpmend_${name}_fast>)
+  endif()
   add_library(warpmend_${name} STATIC ${sources})
   add_library(warpmend::${name} ALIAS warpmend_${name})
-  warpmend_compile_by_folder(warpmend_${name})
-  target_include_directories(warpmend_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
+  warpmend_compile_as_one(warpmend_${name})
   target_link_libraries(warpmend_${name} PUBLIC warpmend_options ${layer_USES} PRIVATE ${layer_PRIVATE})
-  if(layer_FAST)
-    target_compile_options(warpmend_${name} PRIVATE $<$<CONFIG:Release>:-O2>)
-  endif()
 
   set(visible ${folder})
   set(reachable ${folder} agents)

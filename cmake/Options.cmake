@@ -9,6 +9,7 @@ target_compile_options(warpmend_warnings INTERFACE
 
 add_library(warpmend_options INTERFACE)
 target_link_libraries(warpmend_options INTERFACE warpmend_warnings)
+target_include_directories(warpmend_options INTERFACE ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(warpmend_options INTERFACE -ffunction-sections -fdata-sections)
 target_link_options(warpmend_options INTERFACE LINKER:--gc-sections)
 if(WARPMEND_SANITIZE)

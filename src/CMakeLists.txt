@@ -1,14 +1,16 @@
 # Each folder is a library that may use only those before it. docs/architecture.md says what each is for.
 
-warpmend_layer(util FAST NO_SYSTEM_CALLS USES deps::fmt tl::expected nlohmann_json::nlohmann_json
+warpmend_layer(util NO_SYSTEM_CALLS FAST "text|byte_|pattern"
+  USES deps::fmt tl::expected nlohmann_json::nlohmann_json
   PRIVATE deps::re2 deps::zlib deps::zstd deps::xxhash deps::iberty)
 warpmend_layer(os SYSTEM_HEADERS USES warpmend::util Threads::Threads PRIVATE deps::minizip deps::zlib)
 warpmend_layer(catalog NO_SYSTEM_CALLS USES warpmend::util PRIVATE deps::toml)
 warpmend_layer(compiler USES warpmend::os warpmend::catalog)
 warpmend_layer(toolchain USES warpmend::compiler)
-warpmend_layer(binary FAST USES warpmend::toolchain PRIVATE deps::lz4 deps::zstd)
-warpmend_layer(numerics FAST USES warpmend::os warpmend::catalog PRIVATE deps::fast_float)
-warpmend_layer(diagnose FAST NO_SYSTEM_CALLS USES warpmend::catalog PRIVATE deps::hs)
+warpmend_layer(binary FAST "formats/|ptx/" USES warpmend::toolchain PRIVATE deps::lz4 deps::zstd)
+warpmend_layer(numerics FAST "tokens|tally|text_|line_reader|number_text|element_type|array_|spike_(reader|matching)"
+  USES warpmend::os warpmend::catalog PRIVATE deps::fast_float)
+warpmend_layer(diagnose NO_SYSTEM_CALLS FAST "log/" USES warpmend::catalog PRIVATE deps::hs)
 warpmend_layer(capture USES warpmend::toolchain)
 warpmend_layer(edit USES warpmend::os)
 warpmend_layer(project USES warpmend::capture warpmend::edit)
@@ -35,15 +37,11 @@ target_compile_definitions(warpmend_main PRIVATE WARPMEND_VERSION="${PROJECT_VER
 # What `trace` shares with the tracer is in agents/trace.
 target_include_directories(warpmend_commands_trace PUBLIC ${PROJECT_SOURCE_DIR})
 
-# The path of each number.
-set_source_files_properties(numerics/tokens.cpp numerics/tally.cpp numerics/text_comparison.cpp
-  PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
-
 add_executable(index_rules ${PROJECT_SOURCE_DIR}/tools/index_rules.cpp
   diagnose/rules/rule.cpp diagnose/rules/condition.cpp diagnose/rules/wording.cpp)
 target_link_libraries(index_rules PRIVATE warpmend::catalog warpmend::os deps::hs deps::re2)
-set_target_properties(index_rules PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}
-  UNITY_BUILD ${WARPMEND_UNITY})
+set_target_properties(index_rules PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+warpmend_compile_as_one(index_rules)
 
 set(data ${PROJECT_SOURCE_DIR}/data)
 set(agents ${PROJECT_BINARY_DIR}/agents)

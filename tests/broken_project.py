@@ -4,6 +4,7 @@ Each is one TOML file. Beside `about` and `[files]`, it says how the project is 
   cuda, gcc   the toolkit and default GCC on PATH      others   the toolchains on offer (default: all)
   gpu, build  what `fix` is given                      folder   where it runs
   before      a line to run first                      [env]    further variables
+  programs    the system's programs that it needs
 and what must come of it:
   outcome     default "fixed"                          causes   the first findings, in order
   command     the exact line, or parts in command_has and command_lacks

@@ -5,13 +5,13 @@ set_target_properties(driver_placeholder PROPERTIES OUTPUT_NAME warpmend-driver)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(tracer MODULE ${sources})
+warpmend_compile_as_one(tracer)
 target_compile_options(tracer PRIVATE -fno-exceptions -fno-rtti -U_GLIBCXX_ASSERTIONS)
 target_link_libraries(tracer PRIVATE warpmend_agent_options
   -Wl,--push-state,--no-as-needed driver_placeholder -l:libdl.so.2 -Wl,--pop-state)
 target_link_options(tracer PRIVATE -static-libstdc++ -static-libgcc
   LINKER:--as-needed,-z,defs,-z,nodelete,-soname,libcuda.so.1,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-set_target_properties(tracer PROPERTIES UNITY_BUILD ${WARPMEND_UNITY} UNITY_BUILD_BATCH_SIZE 0
-  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/agents
+set_target_properties(tracer PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/agents
   BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN)
 # A compiler cache declines files with .incbin, so the kernel is never stale.
 set_source_files_properties(scanner.cpp PROPERTIES OBJECT_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/scan.ptx

@@ -1,7 +1,6 @@
 #include <functional>
 
 #include "capture/compile_call.hpp"
-#include "compiler/nvcc_words.hpp"
 #include "util/lists.hpp"
 
 namespace warpmend {
@@ -38,12 +37,11 @@ Fields read_fields(std::string_view record) {
   return fields;
 }
 
-void expand(const Strings& words, const Fields& fields, bool is_nvcc, int& files_left, Strings& expanded) {
-  const CompilerLine line(words, is_nvcc);
+void expand(const Strings& words, const Fields& fields, const CompilerDriver& driver, int& files_left,
+            Strings& expanded) {
+  const CompilerLine line(words, driver.kind());
   for (const auto& option : line.options()) {
-    Strings names;
-    if (option.name == "-optf") names = split(option.value, ",");
-    if (option.name.empty() && option.value.starts_with('@') && !is_nvcc) names = {option.value.substr(1)};
+    const auto names = driver.response_files(option);
     if (names.empty()) append(expanded, option.words);
     for (const auto& name : names) {
       if (--files_left < 0) return;
@@ -51,8 +49,7 @@ void expand(const Strings& words, const Fields& fields, bool is_nvcc, int& files
       const auto text = saved != fields.response_files.end() ? Result<std::string>(saved->second)
                                                              : read_file(fields.folder / name, mebibyte);
       if (text) {
-        expand(is_nvcc ? split_nvcc_options_file(*text) : split_arguments(*text), fields, is_nvcc, files_left,
-               expanded);
+        expand(driver.split_response_file(*text), fields, driver, files_left, expanded);
       } else {
         append(expanded, option.words);
       }
@@ -83,9 +80,7 @@ std::shared_ptr<const Environment> RecordReader::shared(Environment environment)
   std::erase(preloaded, agent_.native());
   environment.set("LD_PRELOAD", join(preloaded, ":"));
   if (preloaded.empty()) environment.unset("LD_PRELOAD");
-  for (const auto* name :
-       {"WARPMEND_CAPTURE", "WARPMEND_KEEP_GOING", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"})
-    environment.unset(name);
+  for (const auto* name : {"WARPMEND_CAPTURE", "WARPMEND_KEEP_GOING"}) environment.unset(name);
 
   std::size_t key = 0;
   for (const auto& [name, value] : environment.variables())
@@ -107,15 +102,13 @@ std::optional<CompileCall> RecordReader::read(std::string_view record) {
   call.program = locate_compiler(words.front(), fields, call.through_cache);
   words.erase(words.begin());
 
-  const bool is_nvcc = call.program.filename() == "nvcc";
-  Strings all = is_nvcc ? split_nvcc_variable(fields.environment.get("NVCC_PREPEND_FLAGS")) : Strings();
-  append(all, words);
-  if (is_nvcc) append(all, split_nvcc_variable(fields.environment.get("NVCC_APPEND_FLAGS")));
+  const auto& driver = CompilerDriver::of(call.program);
+  const auto all = driver.take_in_variables(std::move(words), fields.environment);
   Strings expanded;
   int files_left = most_response_files;
-  expand(all, fields, is_nvcc, files_left, expanded);
-  call.line = CompilerLine(expanded, is_nvcc);
-  call.line.share_options(options_[is_nvcc]);
+  expand(all, fields, driver, files_left, expanded);
+  call.line = CompilerLine(expanded, driver.kind());
+  call.line.share_options(options_[driver.kind()]);
   call.environment = shared(std::move(fields.environment));
   if (call.failed()) call.messages = std::move(fields.messages);
   return call;

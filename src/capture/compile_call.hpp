@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "compiler/compiler_line.hpp"
+#include "compiler/driver.hpp"
 #include "os/files.hpp"
 
 namespace warpmend {
@@ -15,7 +15,7 @@ namespace warpmend {
 struct CompileCall {
   /// The compiler, behind any cache.
   Path program;
-  /// With response files read in and, for nvcc, NVCC_PREPEND_FLAGS and NVCC_APPEND_FLAGS too.
+  /// With response files read in and variables such as NVCC_APPEND_FLAGS too.
   CompilerLine line;
   Path folder;
   /// Without the capture's own variables. Shared, because a large build has thousands of calls.
@@ -26,11 +26,16 @@ struct CompileCall {
   /// What a failed call wrote to standard error.
   std::string messages;
 
+  const CompilerDriver& driver() const { return line.driver(); }
+  /// It is nvcc's, or another compiler's with a CUDA source.
+  bool is_of_cuda_compiler() const { return driver().wraps_host_compiler() || reads_cuda(); }
   bool failed() const { return status.value_or(0) != 0; }
   /// It takes a CUDA source, if only to list its headers.
   bool reads_cuda() const;
   bool compiles_cuda() const { return reads_cuda() && !line.has_any({"-E", "-M", "-MM", "-dryrun"}); }
-  bool is_relocatable() const { return line.has_any({"-dc"}) || line.last("-rdc") == "true"; }
+  bool is_relocatable() const {
+    return line.has_any({"-dc"}) || line.has_any({"-fgpu-rdc"}) || line.last("-rdc") == "true";
+  }
   /// A question about the compiler, or a configure check, as opposed to a part of the project.
   bool is_query() const;
   Paths source_paths() const;
@@ -52,8 +57,8 @@ class RecordReader {
   std::shared_ptr<const Environment> shared(Environment environment);
 
   Path agent_;
-  /// By whether they are nvcc's, since the same words can mean another thing to it.
-  std::map<bool, CompilerLine::OptionPool> options_;
+  /// The same words can mean another thing to another compiler.
+  std::map<CompilerKind, CompilerLine::OptionPool> options_;
   std::map<std::size_t, std::shared_ptr<const Environment>> environments_;
 };
 

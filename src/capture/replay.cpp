@@ -7,30 +7,14 @@ namespace warpmend {
 namespace {
 
 void drop_side_outputs(CompilerLine& line) {
-  line.remove({"-o", "-odir", "-MD", "-MMD", "-MP", "-MF", "-MT", "-MQ", "-keep", "-keep-dir", "-save-temps",
-               "-time", "-run", "-v"});
+  line.remove({"-o", "-odir", "-keep", "-keep-dir", "-save-temps", "-time", "-run", "-v"});
+  line.remove_with(trait::lists_headers);
   static const Pattern writes_a_file(R"(-Wp,-M|-MM?D\b|-Map[=,]|--dependency-file|-save-temps)");
   Strings kept;
   for (const auto& option : line.options()) {
     if (option.name.empty() || !writes_a_file.found_in(join(option.words, " "))) append(kept, option.words);
   }
-  line = CompilerLine(kept, line.is_nvcc());
-}
-
-void stop_after(CompilerLine& line, Stage stage) {
-  const bool relocatable = line.has_any({"-dc"});
-  line.remove({"-c", "-dc", "-dw", "-lib", "-link", "-dlink"});
-  if (relocatable) line.add({"-rdc=true"});
-  // -ptx refuses a line with several targets; -fatbin takes any, and still leaves out the host compiler.
-  const auto targets =
-      line.values("-gencode").size() + line.values("-code").size() + (line.has_any({"-arch"}) ? 1 : 0);
-  const bool one_target =
-      targets <= 1 && !line.last("-arch").starts_with("all") && !contains(join(line.words(), " "), "lto");
-  std::string last_step = "-c";
-  if (stage == Stage::device_front_end || stage == Stage::device_assembler) last_step = "-fatbin";
-  if (stage == Stage::device_front_end && one_target) last_step = "-ptx";
-  if (stage == Stage::front_ends) last_step = "-cuda";
-  line.add({last_step});
+  line = line.with_words(kept);
 }
 
 }  // namespace
@@ -73,13 +57,14 @@ Command replay_command(const CompileCall& call, Stage stage, const std::string& 
     line.add({"-E"});
   } else if (stage != Stage::link && !source.empty() && !ends_early_anyway) {
     line.keep_source(source);
-    if (line.is_nvcc() && call.compiles_cuda()) {
-      stop_after(line, stage);
+    if (call.compiles_cuda()) {
+      call.driver().stop_after(line, stage);
     } else if (line.links()) {
       line.add({"-c"});
     }
   }
-  const bool several_outputs = line.is_nvcc() && !line.links() && line.sources().size() > 1;
+  const bool several_outputs =
+      call.driver().wraps_host_compiler() && !line.links() && line.sources().size() > 1;
   line.add(several_outputs ? Strings{"-odir", scratch} : Strings{"-o", scratch / "output"});
 
   Command command{.arguments = {call.program},

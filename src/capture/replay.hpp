@@ -1,28 +1,12 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
 
 #include "capture/compile_call.hpp"
+#include "compiler/driver.hpp"
 #include "os/process.hpp"
 
 namespace warpmend {
-
-/// How far a compile must get to show whether a fault is gone. Stopping earlier would pass falsely.
-enum class Stage : std::uint8_t {
-  /// nvcc's check of its options.
-  options,
-  /// The preprocessor, whose result is the output. nvcc takes only one architecture for it.
-  preprocessor,
-  /// cicc, which compiles the device code to PTX.
-  device_front_end,
-  /// ptxas.
-  device_assembler,
-  /// cudafe++, which sees the host code too.
-  front_ends,
-  object,
-  link,
-};
 
 /// The stage whose tool wrote a failed call's first error. cicc and cudafe++ word theirs alike, so this gives
 /// `front_ends` for both.

@@ -2,192 +2,48 @@
 
 #include <array>
 #include <optional>
-#include <span>
 
+#include "compiler/driver.hpp"
 #include "util/lists.hpp"
 
 namespace warpmend {
 namespace {
 
-struct Spelling {
-  std::string_view name;
-  std::string_view long_name;
-};
-
-// Any of these may have its value in the next word, which would otherwise be taken for an input.
-constexpr auto nvcc_with_value = std::to_array<Spelling>({
-    {"-o", "--output-file"},
-    {"-arch", "--gpu-architecture"},
-    {"-code", "--gpu-code"},
-    {"-gencode", "--generate-code"},
-    {"-ccbin", "--compiler-bindir"},
-    {"-std", "--std"},
-    {"-x", "--x"},
-    {"-include", "--pre-include"},
-    {"-isystem", "--system-include"},
-    {"-I", "--include-path"},
-    {"-L", "--library-path"},
-    {"-l", "--library"},
-    {"-D", "--define-macro"},
-    {"-U", "--undefine-macro"},
-    {"-O", "--optimize"},
-    {"-t", "--threads"},
-    {"-MF", "--dependency-output"},
-    {"-MT", "--dependency-target-name"},
-    {"-odir", "--output-directory"},
-    {"-keep-dir", "--keep-dir"},
-    {"-rdc", "--relocatable-device-code"},
-    {"-maxrregcount", "--maxrregcount"},
-    {"-Xcompiler", "--compiler-options"},
-    {"-Xlinker", "--linker-options"},
-    {"-Xptxas", "--ptxas-options"},
-    {"-Xnvlink", "--nvlink-options"},
-    {"-Xarchive", "--archive-options"},
-    {"-Xcudafe", "--Xcudafe"},
-    {"-Xfatbin", "--fatbin-options"},
-    {"-Xcicc", "--Xcicc"},
-    {"-cudart", "--cudart"},
-    {"-Werror", "--Werror"},
-    {"-default-stream", "--default-stream"},
-    {"-diag-suppress", "--diag-suppress"},
-    {"-time", "--time"},
-    {"-split-compile", "--split-compile"},
-    {"-m", "--machine"},
-    {"-optf", "--options-file"},
-    {"-ldir", "--libdevice-directory"},
-    {"-arbin", "--archiver-binary"},
-    {"-target-dir", "--target-directory"},
-    {"-cudadevrt", "--cudadevrt"},
-    {"-fmad", "--fmad"},
-    {"-ftz", "--ftz"},
-    {"-prec-div", "--prec-div"},
-    {"-prec-sqrt", "--prec-sqrt"},
-    {"-dopt", "--dopt"},
-    {"-Ofc", "--Ofast-compile"},
-    {"-e", "--entries"},
-    {"-opt-info", "--optimization-info"},
-    {"-jtd", "--jump-table-density"},
-    {"-diag-error", "--diag-error"},
-    {"-diag-warn", "--diag-warn"},
-    {"-brief-diag", "--brief-diagnostics"},
-    {"-compress-mode", "--compress-mode"},
-    {"-split-compile-extended", "--split-compile-extended"},
-    {"-hls", "--host-linker-script"},
-    {"-run-args", "--run-args"},
-    {"-ftemplate-depth", "--ftemplate-depth"},
-    {"-ftemplate-backtrace-limit", "--ftemplate-backtrace-limit"},
-    {"-frandom-seed", "--frandom-seed"},
-    {"-fdevice-time-trace", "--fdevice-time-trace"},
-    {"-fdevice-sanitize", "--fdevice-sanitize"},
-    {"-device-stack-protector", "--device-stack-protector"},
-    {"-static-global-template-stub", "--static-global-template-stub"},
-    {"-device-entity-has-hidden-visibility", "--device-entity-has-hidden-visibility"},
-    {"-dQ", "--version-ident"},
-    {"-dp", "--drive-prefix"},
-    {"-ddp", "--dependency-drive-prefix"},
-    {"-idp", "--input-drive-prefix"},
-
-});
-
-constexpr auto nvcc_switches = std::to_array<Spelling>({
-    {"-c", "--compile"},
-    {"-dc", "--device-c"},
-    {"-dw", "--device-w"},
-    {"-dlink", "--device-link"},
-    {"-E", "--preprocess"},
-    {"-M", "--generate-dependencies"},
-    {"-MM", "--generate-nonsystem-dependencies"},
-    {"-MD", "--generate-dependencies-with-compile"},
-    {"-MMD", "--generate-nonsystem-dependencies-with-compile"},
-    {"-MP", "--generate-dependency-targets"},
-    {"-ptx", "--ptx"},
-    {"-cubin", "--cubin"},
-    {"-fatbin", "--fatbin"},
-    {"-cuda", "--cuda"},
-    {"-optix-ir", "--optix-ir"},
-    {"-lib", "--lib"},
-    {"-link", "--link"},
-    {"-run", "--run"},
-    {"-keep", "--keep"},
-    {"-save-temps", "--save-temps"},
-    {"-dryrun", "--dryrun"},
-    {"-v", "--verbose"},
-    {"-lineinfo", "--generate-line-info"},
-
-    {"-lto", "--lto"},
-    {"-ltoir", "--ltoir"},
-});
-
-constexpr auto host_with_value = std::to_array<Spelling>({
-    {"-o", "--output"},
-    {"-x", ""},
-    {"-include", ""},
-    {"-isystem", ""},
-    {"-iquote", ""},
-    {"-idirafter", ""},
-    {"-I", ""},
-    {"-L", ""},
-    {"-l", ""},
-    {"-D", ""},
-    {"-U", ""},
-    {"-MF", ""},
-    {"-MT", ""},
-    {"-MQ", ""},
-    {"-std", "--std"},
-    {"-Xlinker", ""},
-    {"-Xclang", ""},
-    {"--param", ""},
-    {"-imacros", ""},
-    {"-isysroot", ""},
-    {"--sysroot", ""},
-    {"-target", ""},
-    {"-Xpreprocessor", ""},
-    {"-Xassembler", ""},
-    {"-Xcuda-ptxas", ""},
-    {"-Xarch_device", ""},
-    {"-Xarch_host", ""},
-    {"-mllvm", ""},
-
-    {"--offload-arch", "--cuda-gpu-arch"},
-});
-
-const Spelling* find_spelling(std::span<const Spelling> table, std::string_view word) {
-  const auto found =
-      std::ranges::find_if(table, [&](const Spelling& s) { return s.name == word || s.long_name == word; });
-  return found == table.end() ? nullptr : &*found;
-}
-
 /// Reads the option at `words[at]` and moves `at` to its last word.
-CompilerOption read_option(const Strings& words, std::size_t& at, bool is_nvcc) {
+CompilerOption read_option(const Strings& words, std::size_t& at, unsigned dialect) {
   const auto& word = words[at];
   if (word.size() < 2 || word[0] != '-') return {"", word, {word}};
-  if (const auto* known = is_nvcc ? find_spelling(nvcc_switches, word) : nullptr)
-    return {std::string(known->name), "", {word}};
-
   const auto equals = word.find('=');
-  const auto table = is_nvcc ? std::span<const Spelling>(nvcc_with_value) : host_with_value;
-  if (const auto* known = find_spelling(table, word.substr(0, equals))) {
+  if (const auto* known = find_option(std::string_view(word).substr(0, equals), dialect)) {
     const std::string name(known->name);
-    if (equals != std::string::npos) return {name, word.substr(equals + 1), {word}};
-    if (at + 1 == words.size()) return {name, "", {word}};
-    ++at;
-    return {name, words[at], {word, words[at]}};
+    if (equals == std::string::npos) {
+      if ((known->traits & trait::value) == 0 || at + 1 == words.size())
+        return {name, "", {word}, known->traits};
+      ++at;
+      return {name, words[at], {word, words[at]}, known->traits};
+    }
+    if ((known->traits & (trait::value | trait::joined_value)) != 0)
+      return {name, word.substr(equals + 1), {word}, known->traits};
   }
-  const bool joined_threads = is_nvcc && word[1] == 't' && parse_int(word.substr(2));
-  if (contains("ILlDU", word.substr(1, 1)) || joined_threads ||
-      (!is_nvcc && contains("ox", word.substr(1, 1)))) {
-    return {word.substr(0, 2), word.substr(2), {word}};
-  }
+  const bool is_joined = dialect == trait::nvcc ? contains("ILlDU", word.substr(1, 1)) ||
+                                                      (word[1] == 't' && parse_int(word.substr(2)))
+                                                : contains("ILlDUox", word.substr(1, 1));
+  if (is_joined)
+    return {word.substr(0, 2), word.substr(2), {word}, find_option(word.substr(0, 2), dialect)->traits};
   return {word, "", {word}};
 }
 
 }  // namespace
 
-CompilerLine::CompilerLine(const Strings& words, bool is_nvcc) : is_nvcc_(is_nvcc) { add(words); }
+CompilerLine::CompilerLine(const Strings& words, CompilerKind kind) : kind_(kind) { add(words); }
+
+const CompilerDriver& CompilerLine::driver() const { return CompilerDriver::of(kind_); }
+
+CompilerLine CompilerLine::with_words(const Strings& words) const { return {words, kind_}; }
 
 void CompilerLine::add(const Strings& words) {
   for (std::size_t at = 0; at < words.size(); ++at)
-    options_.push_back(std::make_shared<const CompilerOption>(read_option(words, at, is_nvcc_)));
+    options_.push_back(std::make_shared<const CompilerOption>(read_option(words, at, driver().dialect())));
 }
 
 std::vector<CompilerOption> CompilerLine::options() const {
@@ -238,12 +94,16 @@ Strings CompilerLine::sources() const {
 }
 
 bool CompilerLine::links() const {
-  return !has_any({"-c", "-dc", "-dw", "-E", "-S", "-M", "-MM", "-ptx", "-cubin", "-fatbin", "-cuda",
-                   "-optix-ir", "-fsyntax-only"});
+  return std::ranges::none_of(options_,
+                              [](const auto& option) { return (option->traits & trait::stops_early) != 0; });
 }
 
 void CompilerLine::remove(Names names) {
   std::erase_if(options_, [&](const auto& option) { return has(names, option->name); });
+}
+
+void CompilerLine::remove_with(unsigned traits) {
+  std::erase_if(options_, [&](const auto& option) { return (option->traits & traits) != 0; });
 }
 
 void CompilerLine::keep_source(std::string_view kept) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <initializer_list>
 #include <map>
 #include <memory>
@@ -7,9 +8,14 @@
 #include <string_view>
 #include <vector>
 
+#include "compiler/options.hpp"
 #include "util/text.hpp"
 
 namespace warpmend {
+
+enum class CompilerKind : std::uint8_t { nvcc, clang, nvhpc, gcc };
+
+class CompilerDriver;
 
 /// One option with its value, or an input file.
 struct CompilerOption {
@@ -19,18 +25,22 @@ struct CompilerOption {
   std::string value;
   /// As it was written.
   Strings words;
+  unsigned traits = 0;
 };
 
-/// The arguments of nvcc, GCC or Clang, grouped into options.
+/// The arguments of a compiler, grouped into options.
 class CompilerLine {
  public:
   using OptionPool = std::map<Strings, std::shared_ptr<const CompilerOption>>;
   using Names = std::initializer_list<std::string_view>;
 
   CompilerLine() = default;
-  CompilerLine(const Strings& words, bool is_nvcc);
+  CompilerLine(const Strings& words, CompilerKind kind);
 
-  bool is_nvcc() const { return is_nvcc_; }
+  CompilerKind kind() const { return kind_; }
+  const CompilerDriver& driver() const;
+  /// Another line for the same compiler.
+  CompilerLine with_words(const Strings& words) const;
   std::vector<CompilerOption> options() const;
   Strings words() const;
   bool has_any(Names names) const;
@@ -43,13 +53,15 @@ class CompilerLine {
 
   void add(const Strings& words);
   void remove(Names names);
+  /// Removes the options that have any of these traits.
+  void remove_with(unsigned traits);
   /// Removes every source but `kept`.
   void keep_source(std::string_view kept);
   /// Stores each option once for all lines of a build, which repeat nearly all of them thousands of times.
   void share_options(OptionPool& pool);
 
  private:
-  bool is_nvcc_ = false;
+  CompilerKind kind_ = CompilerKind::gcc;
   std::vector<std::shared_ptr<const CompilerOption>> options_;
 };
 

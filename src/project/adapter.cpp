@@ -4,7 +4,7 @@
 #include <map>
 #include <mutex>
 
-#include "capture/device_targets.hpp"
+#include "compiler/device_targets.hpp"
 #include "os/process.hpp"
 #include "project/arch_text.hpp"
 #include "project/cmake/cmake_adapter.hpp"
@@ -60,7 +60,17 @@ Adapter::Adapter(const Project& project) : project_(project) {
 }
 
 Routes Adapter::routes(const Change& change) const {
-  return std::visit([this](const auto& one) { return this->routes_for(one); }, change);
+  auto routes = std::visit([this](const auto& one) { return this->routes_for(one); }, change);
+  const auto* toolkit = std::get_if<UseToolkit>(&change);
+  const auto flags = toolkit ? project_.cuda_driver().toolkit_flags(toolkit->toolkit.place()) : Strings();
+  if (flags.empty()) return routes;
+  // A compiler that is no part of a toolkit must be told of it too.
+  Routes both;
+  for (const auto& telling : routes_for(AddCudaFlags{flags})) {
+    for (const auto& route : routes)
+      both.emplace_back([=](Recipe& recipe) { return route(recipe) && telling(recipe); });
+  }
+  return both;
 }
 
 bool Adapter::mentions(const Pattern& pattern) const {
@@ -123,11 +133,12 @@ void Adapter::select_toolkit(Recipe& recipe, const UseToolkit& change) const {
   const auto reroot = [&](const std::string& text) { return reroot_toolkit_paths(text, change); };
   recipe.line().rewrite_words(reroot);
   const auto on_path = find_program("nvcc", recipe.environment());
-  if (!on_path || real_path(*on_path) != toolkit.nvcc)
+  if (project_.cuda_driver().wraps_host_compiler() && (!on_path || real_path(*on_path) != toolkit.nvcc))
     recipe.prepend_folder("PATH", toolkit.nvcc.parent_path());
   for (const std::string name :
        {"CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CUDA_DIR", "CUDAToolkit_ROOT", "CUDACXX", "NVCC"}) {
     const bool is_compiler = name == "CUDACXX" || name == "NVCC";
+    if (is_compiler && !project_.cuda_driver().wraps_host_compiler()) continue;
     const auto wanted = is_compiler ? toolkit.nvcc : toolkit.root;
     const bool is_read = !is_compiler && mentions(Pattern("\\b" + name + "\\b"));
     const CompilerVariable old(recipe.variable(name));
@@ -139,8 +150,10 @@ void Adapter::select_toolkit(Recipe& recipe, const UseToolkit& change) const {
   }
 }
 
-bool nvcc_variable_carries(const Recipe& recipe, const Strings& flags) {
-  if (contains(join(flags, ""), " ")) return false;
+bool Adapter::variable_carries(const Recipe& recipe, const Strings& flags) const {
+  const auto& driver = project_.cuda_driver();
+  if (contains(join(flags, ""), " ") || !driver.flags_in_variable(flags, recipe.environment())) return false;
+  if (!driver.wraps_host_compiler()) return true;
   auto environment = recipe.environment();
   const auto nvcc = find_program("nvcc", environment);
   if (!nvcc) return true;
@@ -154,33 +167,29 @@ bool nvcc_variable_carries(const Recipe& recipe, const Strings& flags) {
   return answer->second;
 }
 
-bool add_nvcc_flags(Recipe& recipe, const Strings& flags) {
+bool Adapter::add_cuda_flags(Recipe& recipe, const Strings& flags) const {
+  const auto& driver = project_.cuda_driver();
   const auto steps = recipe.line().steps();
-  const auto is_nvcc = [](const ShellStep& step) { return step.program() == "nvcc"; };
-  const auto may_hide_nvcc = [](const ShellStep& step) {
-    return !has(Strings{"nvcc", "cd", "mkdir", "rm", "echo", "ar", "g++", "gcc", "c++", "cc"},
-                step.program());
+  const auto calls_it = [&](const ShellStep& step) {
+    return CompilerDriver::of(Path(step.program())).kind() == driver.kind();
   };
-  if (std::ranges::any_of(steps, may_hide_nvcc)) {
-    if (!nvcc_variable_carries(recipe, flags)) return false;
-    recipe.append_flags("NVCC_APPEND_FLAGS", flags);
+  const auto may_hide_it = [&](const ShellStep& step) {
+    return !calls_it(step) &&
+           !has(Strings{"cd", "mkdir", "rm", "echo", "ar", "g++", "gcc", "c++", "cc"}, step.program());
+  };
+  if (std::ranges::any_of(steps, may_hide_it)) {
+    if (!variable_carries(recipe, flags)) return false;
+    const auto [name, words] = *driver.flags_in_variable(flags, recipe.environment());
+    recipe.append_flags(name, words);
     return true;
   }
   for (std::size_t i = 0; i < steps.size(); ++i) {
-    if (is_nvcc(steps[i])) recipe.line().add_arguments(i, flags);
+    if (calls_it(steps[i])) recipe.line().add_arguments(i, flags);
   }
   return true;
 }
 
-Strings appended_target_flags(const Retarget& change) {
-  // A later -arch can take away what the first one implied.
-  if (change.added.empty() && !change.from_gencode) return nvcc_target_flags(change.kept);
-  if (change.kept.empty() || change.from_gencode) return nvcc_target_flags(change.added);
-  // A second -arch would replace the first.
-  return gencode_flags(change.added);
-}
-
-std::string retarget_setting(const std::string& text, const Retarget& change) {
+std::string retarget_setting(const std::string& text, const TargetEdit& change) {
   static const Pattern setting(R"(^((?:-D)?(\w+)(?::\w+)?=)([^=]*)$)");
   const auto match = setting.find(text);
   if (!match || !is_architecture_name((*match)[2]) || contains((*match)[3], "_"))

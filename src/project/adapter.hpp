@@ -41,12 +41,12 @@ class Adapter {
   virtual std::string stale_state_advice(std::string_view added, bool compiled_before) const;
 
  protected:
-  virtual Routes routes_for(const Retarget& change) const;
+  virtual Routes routes_for(const TargetEdit& change) const;
   virtual Routes routes_for(const UseToolkit& change) const;
   virtual Routes routes_for(const UseHostCompiler& change) const;
   virtual Routes routes_for(const AddIncludes& change) const;
   virtual Routes routes_for(const SetStandard& change) const;
-  virtual Routes routes_for(const AddNvccFlags& change) const;
+  virtual Routes routes_for(const AddCudaFlags& change) const;
   virtual Routes routes_for(const ReplaceFlag& change) const;
   virtual Routes routes_for(const LinkDeviceCode& change) const;
   virtual Routes routes_for(const UseLibrary& change) const;
@@ -56,7 +56,12 @@ class Adapter {
   static Routes routes_for(const ClearVariable& change);
 
   const Project& project() const { return project_; }
-  Routes adding_nvcc_flags(const Strings& flags) const;
+  Routes adding_cuda_flags(const Strings& flags) const;
+  /// On the line's own calls of the CUDA compiler where it has nothing else; otherwise through a variable
+  /// such as NVCC_APPEND_FLAGS. False when that cannot carry them.
+  bool add_cuda_flags(Recipe& recipe, const Strings& flags) const;
+  /// Old releases of nvcc do not read theirs, and none takes a path with a space.
+  bool variable_carries(const Recipe& recipe, const Strings& flags) const;
   /// Patches the build files near the failure, or all of them. True when one changed.
   bool patch_near(Recipe& recipe, const TextChange& change) const;
   bool patch_all(Recipe& recipe, const TextChange& change) const;
@@ -73,15 +78,8 @@ class Adapter {
   Strings build_texts_;
 };
 
-/// On the line's own nvcc commands where it has nothing else; otherwise through NVCC_APPEND_FLAGS. False
-/// when that cannot carry them.
-bool add_nvcc_flags(Recipe& recipe, const Strings& flags);
-/// Old releases do not read NVCC_APPEND_FLAGS, and none takes a path with a space from it.
-bool nvcc_variable_carries(const Recipe& recipe, const Strings& flags);
-/// The nvcc options that add or replace architectures as far as appended options can.
-Strings appended_target_flags(const Retarget& change);
 /// Rewrites one NAME=value word, or the flags in any other text.
-std::string retarget_setting(const std::string& text, const Retarget& change);
+std::string retarget_setting(const std::string& text, const TargetEdit& change);
 /// Makes the library's folders known to every compiler and linker, through the environment.
 void expose_library(Recipe& recipe, const LibraryPlace& place);
 

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "capture/device_targets.hpp"
+#include "compiler/device_targets.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
 #include "util/pattern.hpp"
@@ -14,19 +14,19 @@
 namespace warpmend {
 namespace {
 
-bool is_removed(std::string_view name, const Retarget& change) {
+bool is_removed(std::string_view name, const TargetEdit& change) {
   const auto arch = Arch::parse(name);
   return arch && has(change.removed, *arch);
 }
 
 /// What a lone removed name turns into: the oldest that is wanted, since its PTX serves the newer GPUs.
-Arch replacement_arch(const Retarget& change) {
+Arch replacement_arch(const TargetEdit& change) {
   const auto& code = change.added.empty() ? change.kept : change.added;
   return code.empty() ? Arch{} : std::ranges::min(code).arch;
 }
 
 /// The added code without PTX that only repeats its machine code, unless the old text had PTX too.
-std::vector<DeviceCode> added_in_place_of(std::string_view old_code, const Retarget& change) {
+std::vector<DeviceCode> added_in_place_of(std::string_view old_code, const TargetEdit& change) {
   auto code = change.added;
   if (!contains(old_code, "compute_")) {
     std::erase_if(code, [&](const DeviceCode& each) {
@@ -45,7 +45,7 @@ Strings names_in_place_of(std::string_view old_code, const DeviceCode& code) {
 }
 
 /// `added` is set once the new targets have been written, so that a run of removed ones yields them once.
-std::string rewrite_gencodes(std::string_view text, const Retarget& change, bool& added) {
+std::string rewrite_gencodes(std::string_view text, const TargetEdit& change, bool& added) {
   static const Pattern unit(
       R"re(([ \t]*)(['"]?)(--?gen(?:erate-)?code(?:=|[ \t]+|['"],[ \t]*['"]))arch=(compute_\d+[af]?),code=)re"
       R"re((\\?"[\w,]+\\?"|\\?\[[\w,]+\\?\]|\w+)(?:(['"],)( ?))?)re");
@@ -67,7 +67,7 @@ std::string rewrite_gencodes(std::string_view text, const Retarget& change, bool
   });
 }
 
-std::string rename_targets(std::string_view text, const Retarget& change) {
+std::string rename_targets(std::string_view text, const TargetEdit& change) {
   static const Pattern name(
       R"(((?:-arch|--gpu-architecture)[= ])?\b(?:(sm|compute|lto)_(\d+[af]?)|(native|all-major|all))\b)");
   return name.replace(text, [&](const Match& match) {
@@ -80,7 +80,7 @@ std::string rename_targets(std::string_view text, const Retarget& change) {
   });
 }
 
-std::string rewrite_flags(std::string_view text, const Retarget& change, bool& added) {
+std::string rewrite_flags(std::string_view text, const TargetEdit& change, bool& added) {
   auto rewritten = rename_targets(rewrite_gencodes(text, change, added), change);
   // Dropping the first of a quoted list leaves a space behind the quote; keep the text's own indentation.
   const auto indent = text.substr(0, std::min(text.find_first_not_of(" \t"), text.size()));
@@ -90,7 +90,7 @@ std::string rewrite_flags(std::string_view text, const Retarget& change, bool& a
   return rewritten;
 }
 
-std::string rewrite_run(std::string_view run, const Retarget& change) {
+std::string rewrite_run(std::string_view run, const TargetEdit& change) {
   static const Pattern item(R"((\d+\.?\d[af]?)(?:-real|-virtual|\+PTX)?)");
   static const Pattern separator(R"(['"]?[;,][ ]*['"]?| +)");
   const auto items = item.find_all(run);
@@ -134,7 +134,7 @@ std::optional<std::size_t> architecture_values_at(std::string_view line) {
 
 /// Whatever its variable is called, a list of three or more of the very numbers that were compiled for is the
 /// list.
-bool lists_the_targets(std::string_view line, const Retarget& change) {
+bool lists_the_targets(std::string_view line, const TargetEdit& change) {
   static const Pattern list(R"(\b\d{2,3}(?:[;, ]+\d{2,3}\b){2,})");
   const auto match = list.find(line);
   return match && std::ranges::all_of(split((*match)[0], ";, "), [&](const std::string& number) {
@@ -150,12 +150,12 @@ bool is_architecture_name(std::string_view name) {
   return telling.found_in(upper(name));
 }
 
-std::string retarget_flags(std::string_view text, const Retarget& change) {
+std::string retarget_flags(std::string_view text, const TargetEdit& change) {
   bool added = false;
   return rewrite_flags(text, change, added);
 }
 
-std::string retarget_list(std::string_view text, const Retarget& change) {
+std::string retarget_list(std::string_view text, const TargetEdit& change) {
   static const Pattern run(
       R"re((^|[^\w.$-])(\d+\.?\d[af]?(?:-real|-virtual|\+PTX)?\b(?:(?:[;,] *| +|['"], *['"])\d+\.?\d[af]?(?:-real|-virtual|\+PTX)?\b)*))re");
   static const Pattern keyword(R"(\b(?:native|all-major|all|Auto|All|Common)\b)");
@@ -167,7 +167,7 @@ std::string retarget_list(std::string_view text, const Retarget& change) {
   });
 }
 
-std::string retarget_file(std::string_view text, const Retarget& change) {
+std::string retarget_file(std::string_view text, const TargetEdit& change) {
   static const Pattern emptied(R"([ \t]*(?:\w+[ \t]*\+=[ \t]*|\\)?\r?)");
   static const Pattern list_goes_on(R"([\s\d.;"'af\\)-]*(?:(?:real|virtual)[\s\d.;"'af\\)-]*)*)");
   std::string result;
@@ -194,7 +194,7 @@ std::string retarget_file(std::string_view text, const Retarget& change) {
   return result;
 }
 
-std::string cmake_architecture_list(const Retarget& change) {
+std::string cmake_architecture_list(const TargetEdit& change) {
   const auto code = change.code();
   return join(mapped(change.archs(),
                      [&](Arch arch) {
@@ -204,7 +204,7 @@ std::string cmake_architecture_list(const Retarget& change) {
               ";");
 }
 
-std::string torch_architecture_list(const Retarget& change) {
+std::string torch_architecture_list(const TargetEdit& change) {
   const auto code = change.code();
   return join(
       mapped(change.archs(),

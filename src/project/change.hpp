@@ -4,6 +4,7 @@
 #include <variant>
 #include <vector>
 
+#include "compiler/device_targets.hpp"
 #include "toolchain/host_compiler.hpp"
 #include "toolchain/libraries.hpp"
 #include "toolchain/toolkit.hpp"
@@ -11,24 +12,6 @@
 namespace warpmend {
 
 // What may be changed about a build, in terms that no build system has a say in.
-
-/// Changes the list of GPU architectures.
-struct Retarget {
-  Archs removed;
-  /// What the build generates already and will keep.
-  std::vector<DeviceCode> kept;
-  std::vector<DeviceCode> added;
-  /// The build names no architecture.
-  bool from_default = false;
-  /// It says native or all, or leaves a name empty.
-  bool from_indirect = false;
-  /// It uses -gencode, which a later -arch adds to but cannot replace.
-  bool from_gencode = false;
-
-  /// `kept` and `added`, in order.
-  std::vector<DeviceCode> code() const;
-  Archs archs() const;
-};
 
 struct UseToolkit {
   Toolkit toolkit;
@@ -60,7 +43,7 @@ struct SetStandard {
   bool in_cuda = true;
 };
 
-struct AddNvccFlags {
+struct AddCudaFlags {
   Strings flags;
 };
 
@@ -117,7 +100,7 @@ struct ClearVariable {
 };
 
 using Change =
-    std::variant<Retarget, UseToolkit, UseHostCompiler, AddIncludes, SetStandard, AddNvccFlags, ReplaceFlag,
+    std::variant<TargetEdit, UseToolkit, UseHostCompiler, AddIncludes, SetStandard, AddCudaFlags, ReplaceFlag,
                  LinkDeviceCode, UseLibrary, SetRunPath, LimitJobs, SetSwitch, ClearVariable>;
 
 }  // namespace warpmend

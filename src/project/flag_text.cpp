@@ -90,9 +90,12 @@ std::string add_run_path(std::string_view text, const SetRunPath& change) {
   });
 }
 
-std::string extend_nvcc_commands(std::string_view text, const Strings& flags) {
-  static const Pattern command(
+std::string extend_cuda_commands(std::string_view text, CompilerKind compiler, const Strings& flags) {
+  static const Pattern of_nvcc(
       R"re((?m)^[^#\n]*?(?:\bnvcc|\$[({]?NVCC\b[)}]?)"?[ \t]+[-$\w](?:\\\n|[^\n;&|#>])*[^\s;&|#>])re");
+  static const Pattern of_others(
+      R"re((?m)^[^#\n]*?(?:\bclang(?:\+\+)?(?:-\d+)?|\bnvc\+\+|\$[({]?(?:CXX|CLANG\w*|CUDACXX|CUCC|NVCC)\b[)}]?)"?[ \t]+[-$\w](?:\\\n|[^\n;&|#>])*[^\s;&|#>])re");
+  const auto& command = compiler == CompilerKind::nvcc ? of_nvcc : of_others;
   static const Pattern has_output(R"(\s-[oc]\b)");
   return command.replace(text, [&](const Match& match) {
     return has_output.found_in(match[0]) ? format("{} {}", match[0], join(mapped(flags, shell_quote), " "))

@@ -18,8 +18,8 @@ std::string replace_flag(std::string_view text, const ReplaceFlag& change);
 std::string extend_host_links(std::string_view text, const Strings& flags);
 /// Puts the linker's option after each -l that names one of the libraries.
 std::string add_run_path(std::string_view text, const SetRunPath& change);
-/// Adds `flags` to each command that runs nvcc.
-std::string extend_nvcc_commands(std::string_view text, const Strings& flags);
+/// Adds `flags` to each command that compiles CUDA.
+std::string extend_cuda_commands(std::string_view text, CompilerKind compiler, const Strings& flags);
 /// Has nvcc do each link that the host compiler did.
 std::string link_with_nvcc(std::string_view text);
 

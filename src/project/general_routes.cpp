@@ -52,18 +52,23 @@ bool limit_jobs_in_line(ShellLine& line, int jobs) {
 
 }  // namespace
 
-Routes Adapter::adding_nvcc_flags(const Strings& flags) const {
+Routes Adapter::adding_cuda_flags(const Strings& flags) const {
   if (flags.empty()) return {};
-  const Route from_outside = [=](Recipe& recipe) { return add_nvcc_flags(recipe, flags); };
+  const Route from_outside = [=, this](Recipe& recipe) { return add_cuda_flags(recipe, flags); };
   // Nothing from outside reaches a compiler that is started with an environment of its own.
   const Route by_patch = [=, this](Recipe& recipe) {
-    return (mentions(Pattern(R"(\benv +-i\b|NVCC_APPEND_FLAGS)")) || !nvcc_variable_carries(recipe, flags)) &&
-           patch_near(recipe, [&](const std::string& text) { return extend_nvcc_commands(text, flags); });
+    const auto extend = [&](const std::string& text) {
+      return extend_cuda_commands(text, project_.cuda_compiler, flags);
+    };
+    // Clang's variable also reaches plain C++, where a warning of unused options may be an error.
+    const bool may_not_do = mentions(Pattern(R"(\benv +-i\b|NVCC_APPEND_FLAGS)")) ||
+                            !project_.cuda_driver().wraps_host_compiler();
+    return (may_not_do || !variable_carries(recipe, flags)) && patch_near(recipe, extend);
   };
   return {from_outside, by_patch};
 }
 
-Routes Adapter::routes_for(const Retarget& change) const {
+Routes Adapter::routes_for(const TargetEdit& change) const {
   const Route through_variable = [=, this](Recipe& recipe) {
     return std::ranges::any_of(switches_, [&](const Switch& each) {
       const auto old = switch_value(recipe, each);
@@ -77,7 +82,7 @@ Routes Adapter::routes_for(const Retarget& change) const {
   const auto rewriting =
       rewriting_routes([=](const std::string& text) { return retarget_setting(text, change); },
                        [=](const std::string& text) { return retarget_file(text, change); });
-  const auto appending = adding_nvcc_flags(appended_target_flags(change));
+  const auto appending = adding_cuda_flags(project().cuda_driver().appended_target_flags(change));
   const Routes replacing =
       Routes{rewriting.front(), through_variable} + Routes(rewriting.begin() + 1, rewriting.end());
   const bool nothing_to_replace = change.from_default || (change.removed.empty() && !change.from_indirect);
@@ -104,9 +109,10 @@ Routes Adapter::routes_for(const UseHostCompiler& change) const {
     return true;
   };
   if (!change.behind_nvcc) return {for_other_sources};
-  return mapped(adding_nvcc_flags({"-ccbin", compiler.cxx}), [=](const Route& for_nvcc) -> Route {
-    return [=](Recipe& recipe) { return for_nvcc(recipe) && for_other_sources(recipe); };
-  });
+  return mapped(adding_cuda_flags(nvcc_driver().host_flags(compiler.cxx)),
+                [=](const Route& for_nvcc) -> Route {
+                  return [=](Recipe& recipe) { return for_nvcc(recipe) && for_other_sources(recipe); };
+                });
 }
 
 Routes Adapter::routes_for(const AddIncludes& change) const {
@@ -121,7 +127,7 @@ Routes Adapter::routes_for(const AddIncludes& change) const {
   for (const auto& include : change.includes) add_unique(forced, c_header_for(include.header));
   Strings flags;
   for (const auto& header : forced) append(flags, {"-include", header});
-  return Routes{patching} + (change.in_cuda ? adding_nvcc_flags(flags) : Routes{adding_cxx_flags(flags)});
+  return Routes{patching} + (change.in_cuda ? adding_cuda_flags(flags) : Routes{adding_cxx_flags(flags)});
 }
 
 Routes Adapter::routes_for(const SetStandard& change) const {
@@ -129,10 +135,10 @@ Routes Adapter::routes_for(const SetStandard& change) const {
   const Strings flag{format("-std=c++{}", change.year)};
 
   return rewriting_routes(rewrite, rewrite) +
-         (change.in_cuda ? adding_nvcc_flags(flag) : Routes{adding_cxx_flags(flag)});
+         (change.in_cuda ? adding_cuda_flags(flag) : Routes{adding_cxx_flags(flag)});
 }
 
-Routes Adapter::routes_for(const AddNvccFlags& change) const { return adding_nvcc_flags(change.flags); }
+Routes Adapter::routes_for(const AddCudaFlags& change) const { return adding_cuda_flags(change.flags); }
 
 Routes Adapter::routes_for(const ReplaceFlag& change) const {
   const TextChange rewrite = [=](const std::string& text) { return replace_flag(text, change); };
@@ -140,7 +146,8 @@ Routes Adapter::routes_for(const ReplaceFlag& change) const {
 }
 
 Routes Adapter::routes_for(const LinkDeviceCode& change) const {
-  if (!change.link_step_only) return adding_nvcc_flags({"-rdc=true"});
+  if (!change.link_step_only)
+    return adding_cuda_flags(project_.cuda_driver().from_nvcc({"-rdc=true"}, true).value_or(Strings()));
   const TextChange rewrite = [](const std::string& text) { return link_with_nvcc(text); };
   return rewriting_routes(rewrite, rewrite);
 }
@@ -153,7 +160,7 @@ Routes Adapter::routes_for(const UseLibrary& change) const {
   if (change.link_name.empty()) return {exposing};
   const Strings flags{"-l" + change.link_name};
   const TextChange extend = [=](const std::string& text) { return extend_host_links(text, flags); };
-  const auto linking = change.linked_by_nvcc ? adding_nvcc_flags(flags) : rewriting_routes(extend, extend);
+  const auto linking = change.linked_by_nvcc ? adding_cuda_flags(flags) : rewriting_routes(extend, extend);
   return mapped(linking, [=](const Route& link) -> Route {
     return [=](Recipe& recipe) { return link(recipe) && exposing(recipe); };
   });
@@ -165,7 +172,7 @@ Routes Adapter::routes_for(const SetRunPath& change) const {
     recipe.prepend_folder("LD_RUN_PATH", folders);
     return !change.has_run_path;
   };
-  if (change.linked_by_nvcc) return Routes{by_variable} + adding_nvcc_flags({"-Xlinker=-rpath=" + folders});
+  if (change.linked_by_nvcc) return Routes{by_variable} + adding_cuda_flags({"-Xlinker=-rpath=" + folders});
   const Strings flags{"-Wl,-rpath," + folders};
   const Route by_linker_flags = [=, this](Recipe& recipe) {
     recipe.append_flags("LDFLAGS", flags);

@@ -250,6 +250,12 @@ void Project::learn_from(const Recipe& recipe, const std::vector<CompileCall>& c
       add_unique(active_folders, home);
     }
   }
+  // Of a build with two, the one that failed. GCC may be given a .cu file, but does not compile it as CUDA.
+  for (const auto& call : calls) {
+    if (!call.reads_cuda() || call.line.kind() == CompilerKind::gcc) continue;
+    cuda_compiler = call.line.kind();
+    if (call.failed() && !call.is_query()) break;
+  }
   if (!build_folder.empty() && !inventory.holds(build_folder)) inventory.roots.push_back(build_folder);
   find_build_files(*this, recipe, systems_in_use(*this, calls));
 }

@@ -21,6 +21,8 @@ struct Project {
   std::string typed_command;
   Environment environment;
   BuildSystem system = BuildSystem::script;
+  /// What the build compiles CUDA with.
+  CompilerKind cuda_compiler = CompilerKind::nvcc;
   Inventory inventory;
   /// For CMake and Meson. Either may be unknown.
   Path source_folder;
@@ -39,6 +41,7 @@ struct Project {
   /// Completes the picture from what the build did.
   void learn_from(const Recipe& recipe, const std::vector<CompileCall>& calls);
 
+  const CompilerDriver& cuda_driver() const { return CompilerDriver::of(cuda_compiler); }
   Paths sources() const;
   /// Whether `file` is the project's own, so that a patch may change it.
   bool owns(const Path& file) const;

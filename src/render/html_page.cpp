@@ -6,16 +6,16 @@
 namespace warpmend {
 namespace {
 
-constexpr std::string_view head = R"(<meta charset="utf-8">
 Tone tone_for(Severity severity) {
-switch (severity) {
-case Severity::error: return Tone::bad;
-case Severity::warning: return Tone::caution;
-case Severity::note: return Tone::faint;
-}
-unreachable();
+  switch (severity) {
+    case Severity::error: return Tone::bad;
+    case Severity::warning: return Tone::caution;
+    case Severity::note: return Tone::faint;
+  }
+  unreachable();
 }
 
+constexpr std::string_view head = R"(<meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <style>

@@ -59,6 +59,10 @@ void read_host_limits(Toolkit& toolkit) {
 
 }  // namespace
 
+ToolkitPlace Toolkit::place() const {
+  return {version, root, is_file(root / "include/cuda_runtime.h") ? Path() : include_folder};
+}
+
 bool Toolkit::supports(Arch arch) const {
   return CudaRelease{.version = version, .archs = archs}.supports(arch);
 }

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "catalog/catalog.hpp"
+#include "compiler/driver.hpp"
 #include "os/files.hpp"
 #include "util/version.hpp"
 
@@ -27,6 +28,8 @@ struct Toolkit {
   std::string origin;
 
   bool supports(Arch arch) const;
+  ToolkitPlace place() const;
+  TargetDefaults target_defaults(const Archs& local_gpus) const { return {archs, default_arch, local_gpus}; }
   /// "CUDA 12.4"
   std::string title() const { return "CUDA " + version.release().text(); }
 };

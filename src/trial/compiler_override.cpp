@@ -10,20 +10,6 @@
 namespace warpmend {
 namespace {
 
-bool is_for_nvcc_only(std::string_view flag) {
-  static const Pattern form(
-      R"(^(?:-G$|-X(?:ptxas|cicc|cudafe|nvlink|fatbin|archive)|--?(?:arch|code|gencode|rdc|dlto|dopt|ccbin|cudart|)"
-      R"(fmad|ftz|prec-|use[_-]fast[_-]math|maxrregcount|lineinfo|expt-|extended-|extra-device|default-stream|)"
-      R"(allow-unsupported|split-compile|diag-|restrict|res-usage|src-in-ptx|Ofc|Wno-deprecated-gpu|forward-unknown)|)"
-      R"(--(?:gpu-|generate-|device-|ptxas-|nvlink-|relocatable-|threads|resource-usage|Ofast-compile)))");
-  return form.found_in(flag);
-}
-
-bool is_for_host_only(std::string_view flag) {
-  static const Pattern form(R"(^(?:-[fm]|-W|-O[a-z]|-g.|-pthread|-pedantic|--param|--coverage))");
-  return form.found_in(flag) && !is_for_nvcc_only(flag) && flag != "-m64" && !flag.starts_with("-gen");
-}
-
 /// One set of flags serves all of a build's compilers: each gets those that it understands.
 Strings flags_for(const Strings& flags, const CompileCall& call) {
   const auto sources = call.line.sources();
@@ -32,16 +18,11 @@ Strings flags_for(const Strings& flags, const CompileCall& call) {
   Strings words;
   for (const auto& group : flag_groups(flags)) {
     const auto& flag = group.front();
-    const bool is_nvcc = call.line.is_nvcc();
-    const auto passed = is_nvcc ? "" : CompilerLine(group, true).last("-Xcompiler");
-    const bool is_for_cxx_only = flag.starts_with("-std=") && contains(flag, "++");
-    if (is_nvcc && is_for_host_only(flag)) {
-      for (const auto& word : group) words.push_back("-Xcompiler=" + replace_all(word, ",", "\\,"));
-    } else if (!passed.empty()) {
-      append(words, split(passed, ", "));
-    } else if (is_nvcc || (!is_for_nvcc_only(flag) && (!is_c || !is_for_cxx_only))) {
-      append(words, group);
-    }
+    if (is_c && flag.starts_with("-std=") && contains(flag, "++") && !call.driver().wraps_host_compiler())
+      continue;
+    append(words, is_for_host_only(flag)
+                      ? call.driver().from_host(group)
+                      : call.driver().from_nvcc(group, call.reads_cuda()).value_or(Strings()));
   }
   return words;
 }
@@ -89,7 +70,7 @@ Path chosen_program(const CompileCall& call, const CompilerChoice& choice) {
   const auto name = call.program.filename().string();
   if (for_another_job.found_in(name)) return call.program;
   const auto& host = contains(name, "++") ? choice.cxx : choice.cc;
-  const auto& chosen = call.line.is_nvcc() ? choice.nvcc : host;
+  const auto& chosen = call.driver().wraps_host_compiler() ? choice.nvcc : host;
   return chosen.empty() ? call.program : chosen;
 }
 
@@ -101,16 +82,14 @@ Path cxx_of(const HostCompiler& host) {
   return is_program(host.cxx.parent_path() / name) ? host.cxx.parent_path() / name : host.cxx;
 }
 
-void set_targets(CompilerLine& line, const CompileCall& call, const CompilerChoice& choice, bool is_clang) {
-  if (line.is_nvcc() && !choice.cxx.empty()) {
-    line.remove({"-ccbin"});
-    line.add({"-ccbin", choice.cxx});
-  }
-  const bool is_clang_cuda = is_clang && call.reads_cuda();
-  if (is_clang_cuda && !choice.cuda_root.empty()) line.add({"--cuda-path=" + choice.cuda_root.string()});
-  if (choice.arch.empty() || line.values("").empty() || !(line.is_nvcc() || is_clang_cuda)) return;
-  line.remove({"-arch", "-code", "-gencode", "--offload-arch"});
-  line.add({(line.is_nvcc() ? "-arch=" : "--offload-arch=") + choice.arch});
+void set_toolchain(CompilerLine& line, const CompileCall& call, const CompilerChoice& choice) {
+  const auto& driver = line.driver();
+  if (!choice.cxx.empty()) driver.set_host(line, choice.cxx);
+  if (!driver.wraps_host_compiler() && !call.reads_cuda()) return;
+  if (!choice.cuda_root.empty())
+    driver.set_toolkit(line, {.root = choice.cuda_root, .headers_elsewhere = choice.cuda_headers});
+  const auto arch = Arch::parse(choice.arch);
+  if (arch && !line.values("").empty()) driver.set_targets(line, {{*arch}, {*arch, true}});
 }
 
 }  // namespace
@@ -137,26 +116,17 @@ Path distinct_name(const Path& file, const Paths& files) {
   return earlier == 0 ? file.filename() : Path(format("{}-{}", earlier + 1, file.filename().string()));
 }
 
-std::vector<Strings> flag_groups(const Strings& flags) {
-  std::vector<Strings> groups;
-  for (const auto& option : CompilerLine(flags, true).options()) {
-    if (groups.empty() || !option.name.empty()) groups.emplace_back();
-    append(groups.back(), option.words);
-  }
-  return groups;
-}
-
 Strings overridden_arguments(const CompileCall& call, const CompilerChoice& choice) {
-  const bool is_nvcc = call.line.is_nvcc();
-  const auto dropped = CompilerLine(flags_for(choice.dropped_flags, call), is_nvcc).options();
-  CompilerLine line({}, is_nvcc);
+  const auto dropped = call.line.with_words(flags_for(choice.dropped_flags, call)).options();
+  const auto program = chosen_program(call, choice);
+  CompilerLine line(
+      {}, call.driver().wraps_host_compiler() ? call.line.kind() : CompilerDriver::of(program).kind());
   for (const auto& option : call.line.options()) {
     const auto left = without(option, dropped);
     const bool remaps = left == option.words && !choice.nvcc.empty();
     line.add(remaps ? with_chosen_toolkit(option, call.folder, choice) : left);
   }
-  const auto program = chosen_program(call, choice);
-  set_targets(line, call, choice, contains(program.filename().native(), "clang"));
+  set_toolchain(line, call, choice);
   if (!call.is_query()) line.add(flags_for(choice.flags, call));
   Strings arguments{program};
   append(arguments, line.words());

@@ -49,9 +49,6 @@ Strings overridden_arguments(const CompileCall& call, const CompilerChoice& choi
 /// The file's own name, or "2-main.cu" for the second of that name among `files`.
 Path distinct_name(const Path& file, const Paths& files);
 
-/// Each option with its value: {"-Xptxas", "-O0"}, {"-g"}.
-std::vector<Strings> flag_groups(const Strings& flags);
-
 /// Points the variables that build systems and tests read at the toolchain.
 void select_toolchain(Environment& environment, const ChosenToolchain& toolchain);
 

@@ -23,10 +23,7 @@ namespace {
 constexpr Seconds longest_compile{7 * 24 * 3600};
 
 bool is_for_linking(const CompilerOption& option) {
-  return has(Strings{"-l", "-L", "-Xlinker", "-Xnvlink", "-shared", "--shared", "-static", "-rdynamic",
-                     "-lib", "-link", "-dlink", "-run"},
-             option.name) ||
-         option.name.starts_with("-Wl,");
+  return (option.traits & trait::for_linking) != 0 || option.name.starts_with("-Wl,");
 }
 
 bool can_be_taken_apart(const CompileCall& call) {
@@ -62,7 +59,7 @@ class CompilerWrapper {
     if (overrides_.objects.empty() || !can_be_taken_apart(whole)) return hand_over(whole);
     const auto sources = whole.line.sources();
     auto link = whole;
-    link.line = CompilerLine({}, whole.line.is_nvcc());
+    link.line = whole.line.with_words({});
     int number = 0;
     for (const auto& option : whole.line.options()) {
       if (!option.name.empty() || !has(sources, option.value)) {
@@ -73,7 +70,8 @@ class CompilerWrapper {
       if (auto status = compile(part_for(option.value, object), option.value); status != 0) return status;
       link.line.add({object});
     }
-    link.line.remove({"-x", "-include", "-MD", "-MMD", "-MP", "-MF", "-MT"});
+    link.line.remove({"-x", "-include"});
+    link.line.remove_with(trait::lists_headers);
     return whole.line.links() ? hand_over(link) : 0;
   }
 
@@ -95,11 +93,11 @@ class CompilerWrapper {
     auto part = handed_.call;
     part.line.keep_source(source);
     if (!part.line.links()) return part;
-    CompilerLine line({}, part.line.is_nvcc());
+    auto line = part.line.with_words({});
     for (const auto& option : part.line.options()) {
       if (option.name != "-o" && !is_for_linking(option)) line.add(option.words);
     }
-    line.remove({"-MD", "-MMD", "-MP", "-MF", "-MT"});
+    line.remove_with(trait::lists_headers);
     line.add({"-c", "-o", object});
     part.line = line;
     return part;
@@ -129,9 +127,10 @@ class CompilerWrapper {
   Result<> keep_evidence(CompileCall part, const Path& source, const CompilerChoice& choice) const {
     const auto folder = choice.evidence / distinct_name(source, overrides_.other_files);
     const auto command = shell_join(overridden_arguments(part, choice));
-    part.line.remove({"-o", "-MD", "-MMD", "-MP", "-MF", "-MT"});
+    part.line.remove({"-o"});
+    part.line.remove_with(trait::lists_headers);
     const auto* ending = source.extension() == ".c" ? ".i" : ".ii";
-    part.line.add(part.line.is_nvcc() && part.compiles_cuda()
+    part.line.add(part.driver().wraps_host_compiler() && part.compiles_cuda()
                       ? Strings{"-keep", "-keep-dir", folder, "-o", folder / "object.o"}
                       : Strings{"-E", "-o", folder / source.filename().replace_extension(ending)});
     return make_folders(folder)

@@ -22,7 +22,7 @@ std::string line_in_copy(const Sandbox& sandbox, const std::string& text, bool i
 void restore_paths(std::vector<CompileCall>& calls, const Sandbox& sandbox) {
   const auto original = [&](const std::string& text) { return sandbox.to_original(text); };
   std::map<std::shared_ptr<const Environment>, std::shared_ptr<Environment>> environments;
-  std::map<bool, CompilerLine::OptionPool> options;
+  std::map<CompilerKind, CompilerLine::OptionPool> options;
   for (auto& call : calls) {
     auto& environment = environments[call.environment];
     if (!environment) {
@@ -33,8 +33,8 @@ void restore_paths(std::vector<CompileCall>& calls, const Sandbox& sandbox) {
     call.program = original(call.program);
     call.folder = original(call.folder);
     call.messages = original(call.messages);
-    call.line = CompilerLine(mapped(call.line.words(), original), call.line.is_nvcc());
-    call.line.share_options(options[call.line.is_nvcc()]);
+    call.line = call.line.with_words(mapped(call.line.words(), original));
+    call.line.share_options(options[call.line.kind()]);
   }
 }
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 
 import pytest
 from broken_project import CASES, BrokenProject
@@ -44,6 +45,9 @@ def test_project(user, tmp_path, file):
     case = project.case
     for name in project.needs:
         toolchain(name)
+    for program in case.get("programs", []):
+        if not shutil.which(program):
+            pytest.skip(f"needs {program}")
     project.check_out()
     project.prepare()
     user.env, user.folder = project.env, project.folder

@@ -16,13 +16,13 @@ def use_toolkit(user, version):
 
 
 def test_every_nvcc_option_with_a_value_is_known(user):
-    source = (ROOT / "src/capture/compiler_line.cpp").read_text()
-    table = source[source.index("nvcc_with_value") : source.index("nvcc_switches")]
+    source = (ROOT / "src/compiler/options.cpp").read_text()
+    table = re.findall(r'{"(.+?)", "(.+?)", nvcc [^}]*value', source)
     for prefix in sorted(TOOLCHAINS.glob("cuda-*")) or [toolchain("cuda-13.2")]:
         manual = user.run(prefix / "bin/nvcc", "--help").stdout
         listed = re.findall(r"(?m)^(--[\w-]+) +[^ (].*\((-[\w-]+)\)", manual)
         assert len(listed) > 40
-        assert [name for name, short in listed if f'{{"{short}", "{name}"}}' not in table] == []
+        assert [name for name, short in listed if (short, name) not in table] == []
 
 
 @pytest.mark.parametrize("version", ["12.1", "13.2"])

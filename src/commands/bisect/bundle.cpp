@@ -17,7 +17,7 @@ std::string tidy_evidence(const Path& folder, const Path& top, const BisectSide&
   static const Pattern telling(R"(.*\.(?:ptx|cubin|cpp1\.ii)|command\.txt|[^.]*\.ii?)");
   static const Pattern target(R"((?m)^\.target (sm_\w+))");
   Strings ptxas{"ptxas"};
-  for (const auto& value : CompilerLine(side.flags, true).values("-Xptxas")) {
+  for (const auto& value : CompilerLine(side.flags, CompilerKind::nvcc).values("-Xptxas")) {
     for (const auto& option : split(value, ", ")) ptxas.push_back(option);
   }
   std::string lines;

@@ -34,7 +34,6 @@ Finding no_toolkit(const DoctorContext& context) {
   return finding;
 }
 
-
 Finding refused_host(const DoctorContext& context, const HostCompiler& host, const std::string& refusal) {
   const auto accepts = [&](const CudaRelease& release) {
     return host.version.major_part() <=

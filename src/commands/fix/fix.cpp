@@ -141,9 +141,10 @@ void add_advice(FixReport& report, const Recipe& recipe, const RealTrials& trial
                 const Project& project, const RunTarget& target) {
   const bool compiled_before =
       first.finished.succeeded() ||
-      std::ranges::any_of(
-          first.calls,
-          [](const auto& call) { return call.status == 0 && !call.is_query() && call.line.is_nvcc(); }) ||
+      std::ranges::any_of(first.calls,
+                          [](const auto& call) {
+                            return call.status == 0 && !call.is_query() && call.is_of_cuda_compiler();
+                          }) ||
       std::ranges::any_of(project.inventory.files, [](const Path& file) { return file.extension() == ".o"; });
   auto added = split(recipe.command_after_edits());
   std::erase_if(added, [unchanged = split(trials.unchanged_recipe().command())](const auto& word) {

@@ -60,13 +60,13 @@ SuiteBuilder::SuiteBuilder(ChosenToolchain toolchain, Archs gpus, Path folder, c
 }
 
 Result<BuiltSuite> SuiteBuilder::prepare() {
-  const bool is_nvcc = !toolchain_.host_leads;
+  const bool toolkit_leads = !toolchain_.host_leads;
   BuiltSuite built{
       .folder = folder_,
       .toolchain = {.name = toolchain_.name,
                     .title = toolchain_.title(),
-                    .compiler = std::string(is_nvcc ? "nvcc" : id_of(toolchain_.host.family)),
-                    .version = (is_nvcc ? toolchain_.toolkit->version : toolchain_.host.version).text(),
+                    .compiler = std::string(toolkit_leads ? "nvcc" : id_of(toolchain_.host.family)),
+                    .version = (toolkit_leads ? toolchain_.toolkit->version : toolchain_.host.version).text(),
                     .targets = gpus_},
       .cuda_major = toolchain_.toolkit ? toolchain_.toolkit->version.major_part() : 0};
   // From the start, build.json marks the folder as ours.

@@ -15,69 +15,25 @@ bool leads(const ChosenToolchain& toolchain, HostFamily family) {
 
 bool uses_nvcc(const ChosenToolchain& toolchain) { return toolchain.toolkit && !toolchain.host_leads; }
 
-Strings nvcc_line(const ChosenToolchain& toolchain, BuildVariant variant, const Archs& targets) {
-  Strings line{toolchain.toolkit->nvcc, "-ccbin", toolchain.host.cxx, "-cudart", "shared"};
-  for (const auto target : targets)
-    line.push_back(format("-gencode=arch={},code={}", target.compute(), target.sm()));
-  if (variant == BuildVariant::debug) line.emplace_back("-G");
-  return line;
+const CompilerDriver& driver_of(const ChosenToolchain& toolchain) {
+  return uses_nvcc(toolchain) ? nvcc_driver() : CompilerDriver::of(toolchain.host.family);
 }
 
-Strings clang_cuda_line(const ChosenToolchain& toolchain, BuildVariant variant, const Archs& targets) {
-  Strings line{toolchain.host.cxx, "--cuda-path=" + toolchain.toolkit->root.string(),
-               "-Wno-unknown-cuda-version", "-isystem", toolchain.toolkit->include_folder};
-  for (const auto target : targets) line.push_back("--cuda-gpu-arch=" + target.sm());
-  if (variant == BuildVariant::debug) append(line, {"-Xarch_device", "-O0", "-Xarch_device", "-g"});
-  return line;
-}
-
-/// GCC writes PTX, for one of a few architectures, and the driver compiles it for the GPU at hand.
-Strings gcc_offload(const Version& gcc, const Archs& targets) {
-  if (targets.empty()) return {"-foffload=disable"};
-  if (gcc < Version{12})
-    return {"-foffload=nvptx-none=-lm", "-fcf-protection=none", "-fno-stack-protector", "-no-pie"};
-  int isa = 53;
-  for (const int known : {70, 75, 80}) {
-    if (known <= targets.front().number) isa = known;
-  }
-  return {"-foffload=nvptx-none",  format("-foffload-options=-misa=sm_{}", isa),
-          "-foffload-options=-lm", "-fcf-protection=none",
-          "-fno-stack-protector",  "-no-pie"};
-}
-
-Strings directive_line(const ChosenToolchain& toolchain, ProgrammingModel model, const Archs& targets) {
-  const bool is_openacc = model == ProgrammingModel::openacc;
-  const auto& toolkit = toolchain.toolkit;
-  Strings line{toolchain.host.cxx};
-  if (toolchain.host.family == HostFamily::nvhpc) {
-    line.push_back(format("{}={}", is_openacc ? "-acc" : "-mp", targets.empty() ? "multicore" : "gpu"));
-    auto choices = mapped(targets, [](Arch target) { return "cc" + target.digits(); });
-    if (toolkit) choices.push_back("cuda" + toolkit->version.release().text());
-    if (!targets.empty()) line.push_back("-gpu=" + join(choices, ","));
-    return line;
-  }
-  line.emplace_back(is_openacc ? "-fopenacc" : "-fopenmp");
-  if (toolchain.host.family == HostFamily::gcc) {
-    append(line, gcc_offload(toolchain.host.version, targets));
-    return line;
-  }
-  for (const auto target : targets) line.push_back("--offload-arch=" + target.sm());
-  if (toolkit && !targets.empty()) line.push_back("--cuda-path=" + toolkit->root.string());
-  return line;
-}
-
-/// Manifests spell options as nvcc does.
-Strings respelled(const Strings& flags, const ChosenToolchain& toolchain) {
-  if (uses_nvcc(toolchain)) return flags;
-  Strings line;
-  for (const auto& flag : flags) {
-    if (flag == "-Xptxas") {
-      line.emplace_back("-Xcuda-ptxas");
-    } else if (flag == "-rdc=true") {
-      append(line, {"-fgpu-rdc", "--offload-new-driver"});
-    } else if (flag != "-Xcompiler" && flag != "--extended-lambda" && !flag.starts_with("--expt-")) {
-      line.push_back(flag);
-    }
+Strings start_of_line(const ChosenToolchain& toolchain, ProgrammingModel model, BuildVariant variant,
+                      const Archs& targets) {
+  const auto& driver = driver_of(toolchain);
+  const auto toolkit = toolchain.toolkit ? std::optional(toolchain.toolkit->place()) : std::nullopt;
+  const bool is_cuda = model == ProgrammingModel::cuda;
+  // The references on the host stay fast in a CUDA debug build.
+  Strings line{uses_nvcc(toolchain) ? toolchain.toolkit->nvcc : toolchain.host.cxx,
+               variant == BuildVariant::debug && !is_cuda ? "-O0" : "-O2"};
+  if (is_cuda) {
+    append(line, driver.host_flags(toolchain.host.cxx));
+    append(line, driver.toolkit_flags(*toolkit));
+    append(line, driver.program_flags(targets, variant == BuildVariant::debug));
+  } else {
+    append(line, driver.offloading_flags(
+                     {model == ProgrammingModel::openacc, targets, toolkit, toolchain.host.version}));
   }
   return line;
 }
@@ -104,18 +60,13 @@ std::optional<TestRecipe> recipe_for(const ChosenToolchain& toolchain, const Tes
     if (!is_cuda) recipe.settings = {"GOMP_NVPTX_JIT=-O0"};
   }
   auto& line = recipe.arguments;
-  if (is_cuda) {
-    line = uses_nvcc(toolchain) ? nvcc_line(toolchain, variant, targets)
-                                : clang_cuda_line(toolchain, variant, targets);
-  } else {
-    line = directive_line(toolchain, test.model, targets);
-  }
-  // The references on the host stay fast in a CUDA debug build.
-  line.insert(line.begin() + 1, variant == BuildVariant::debug && !is_cuda ? "-O0" : "-O2");
+  line = start_of_line(toolchain, test.model, variant, targets);
   if (std::ranges::none_of(flags, [](const auto& flag) { return contains(flag, "-std="); }))
     line.emplace_back("-std=c++17");
   line.emplace_back("-I../../include");
-  append(line, respelled(flags, toolchain));
+  // Manifests spell options as nvcc does. One that this compiler lacks stays, for it to refuse.
+  for (const auto& option : flag_groups(flags))
+    append(line, driver_of(toolchain).from_nvcc(option, is_cuda).value_or(option));
   return recipe;
 }
 

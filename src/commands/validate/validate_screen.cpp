@@ -71,7 +71,8 @@ std::string cell_text(const TestResult* result) {
   const auto status = id_of(result->outcome.status);
   const auto shown =
       result->outcome.failed() && result->change != StatusChange::known_failure ? upper(status) : status;
-  return result->change == StatusChange::none ? std::string(shown) : format("{} ({})", shown, id_of(result->change));
+  return result->change == StatusChange::none ? std::string(shown)
+                                              : format("{} ({})", shown, id_of(result->change));
 }
 
 std::string totals_in_words(const Validation& validation, std::string_view toolchain) {

@@ -99,7 +99,7 @@ void CMakeAdapter::start_afresh(Recipe& recipe) const {
   }
 }
 
-Routes CMakeAdapter::routes_for(const Retarget& change) const {
+Routes CMakeAdapter::routes_for(const TargetEdit& change) const {
   static const Pattern yields(
       R"(NOT\s+(?:DEFINED\s+)?CMAKE_CUDA_ARCHITECTURES|CMAKE_CUDA_ARCHITECTURES[^)]*\bCACHE\b)");
   static const Pattern pins(
@@ -118,14 +118,16 @@ Routes CMakeAdapter::routes_for(const UseToolkit& change) const {
     recipe.line().rewrite_words(reroot);
     auto definitions = definitions_in(recipe);
     const auto home = find_cuda_root(change.toolkit);
-    if (has_cuda_language_ || definitions.get("CMAKE_CUDA_COMPILER"))
+    const bool uses_nvcc = project().cuda_driver().wraps_host_compiler();
+    if (uses_nvcc && (has_cuda_language_ || definitions.get("CMAKE_CUDA_COMPILER")))
       definitions.set("CMAKE_CUDA_COMPILER", change.toolkit.nvcc);
     if (uses_find_cuda_) definitions.set("CUDA_TOOLKIT_ROOT_DIR", home);
     // There nvcc is a link that does not work. FindCUDA discards the option of this name, but reads the
     // variable.
     if (uses_find_cuda_ && home != change.toolkit.root)
       recipe.set_variable("CUDA_NVCC_EXECUTABLE", change.toolkit.nvcc);
-    if (!has_cuda_language_ && !uses_find_cuda_) definitions.set("CUDAToolkit_ROOT", change.toolkit.root);
+    if (!uses_nvcc || (!has_cuda_language_ && !uses_find_cuda_))
+      definitions.set("CUDAToolkit_ROOT", change.toolkit.root);
     start_afresh(recipe);
     return true;
   };
@@ -145,7 +147,10 @@ Routes CMakeAdapter::routes_for(const UseHostCompiler& change) const {
   const Route by_options = [=, this](Recipe& recipe) {
     auto definitions = definitions_in(recipe);
     const auto& compiler = change.compiler;
-    if (has_cuda_language_) definitions.set("CMAKE_CUDA_HOST_COMPILER", compiler.cxx);
+    if (has_cuda_language_)
+      definitions.set(
+          project().cuda_driver().wraps_host_compiler() ? "CMAKE_CUDA_HOST_COMPILER" : "CMAKE_CUDA_COMPILER",
+          compiler.cxx);
     if (uses_find_cuda_) definitions.set("CUDA_HOST_COMPILER", compiler.cxx);
     if (change.for_all_sources) definitions.set("CMAKE_CXX_COMPILER", compiler.cxx);
     if (change.for_all_sources && !compiler.cc.empty()) definitions.set("CMAKE_C_COMPILER", compiler.cc);
@@ -166,7 +171,7 @@ Routes CMakeAdapter::routes_for(const SetStandard& change) const {
   return mentions(pins) ? general + own : own + general;
 }
 
-Routes CMakeAdapter::routes_for(const AddNvccFlags& change) const {
+Routes CMakeAdapter::routes_for(const AddCudaFlags& change) const {
   // Our value would be overwritten, or would displace the project's own default.
   static const Pattern sets_flags(
       R"re((?i)set\s*\(\s*CMAKE_CUDA_FLAGS\s[^$)]*\)|NOT\s+(?:DEFINED\s+)?CMAKE_CUDA_FLAGS\b|"CMAKE_CUDA_FLAGS")re");

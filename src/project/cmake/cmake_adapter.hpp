@@ -15,11 +15,11 @@ class CMakeAdapter final : public Adapter {
 
  private:
   using Adapter::routes_for;
-  Routes routes_for(const Retarget& change) const override;
+  Routes routes_for(const TargetEdit& change) const override;
   Routes routes_for(const UseToolkit& change) const override;
   Routes routes_for(const UseHostCompiler& change) const override;
   Routes routes_for(const SetStandard& change) const override;
-  Routes routes_for(const AddNvccFlags& change) const override;
+  Routes routes_for(const AddCudaFlags& change) const override;
   Routes routes_for(const LinkDeviceCode& change) const override;
   Routes routes_for(const UseLibrary& change) const override;
   Routes routes_for(const SetRunPath& change) const override;

@@ -97,7 +97,7 @@ bool MakeAdapter::override_variables(Recipe& recipe, const TextChange& change,
   return changed && change(rest) == rest;
 }
 
-Routes MakeAdapter::routes_for(const Retarget& change) const {
+Routes MakeAdapter::routes_for(const TargetEdit& change) const {
   // Where a name is pieced together, as in sm_$(SM), that variable is the project's own way to choose.
   const Route through_placeholder = [=, this](Recipe& recipe) {
     static const Pattern placeholder(R"((sm_|compute_|-arch[= ])\$[({](\w\w+)[)}])");
@@ -137,8 +137,9 @@ Routes MakeAdapter::routes_for(const UseToolkit& change) const {
 }
 
 Routes MakeAdapter::routes_for(const UseHostCompiler& change) const {
-  const Route through_variables = [=](Recipe& recipe) {
-    if (change.behind_nvcc && !add_nvcc_flags(recipe, {"-ccbin", change.compiler.cxx})) return false;
+  const Route through_variables = [=, this](Recipe& recipe) {
+    if (change.behind_nvcc && !add_cuda_flags(recipe, nvcc_driver().host_flags(change.compiler.cxx)))
+      return false;
     return change.for_all_sources && give_variable(recipe.line(), "CXX", change.compiler.cxx);
   };
   return Routes{through_variables} + Adapter::routes_for(change);

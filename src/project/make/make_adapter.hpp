@@ -14,7 +14,7 @@ class MakeAdapter final : public Adapter {
 
  private:
   using Adapter::routes_for;
-  Routes routes_for(const Retarget& change) const override;
+  Routes routes_for(const TargetEdit& change) const override;
   Routes routes_for(const UseToolkit& change) const override;
   Routes routes_for(const UseHostCompiler& change) const override;
   Routes routes_for(const SetStandard& change) const override;

@@ -49,8 +49,8 @@ std::string MesonAdapter::stale_state_advice(std::string_view added, bool /*comp
       shell_quote(project().build_folder.lexically_relative(project().folder).native()));
 }
 
-Routes MesonAdapter::routes_for(const Retarget& change) const {
-  const Routes own{adding_cuda_arguments(appended_target_flags(change))};
+Routes MesonAdapter::routes_for(const TargetEdit& change) const {
+  const Routes own{adding_cuda_arguments(project().cuda_driver().appended_target_flags(change))};
   return (change.from_default ? own : Routes()) + Adapter::routes_for(change);
 }
 
@@ -62,7 +62,7 @@ Routes MesonAdapter::routes_for(const SetStandard& change) const {
   return Routes{by_option} + Adapter::routes_for(change);
 }
 
-Routes MesonAdapter::routes_for(const AddNvccFlags& change) const {
+Routes MesonAdapter::routes_for(const AddCudaFlags& change) const {
   return Routes{adding_cuda_arguments(change.flags)} + Adapter::routes_for(change);
 }
 

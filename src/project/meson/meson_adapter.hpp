@@ -15,9 +15,9 @@ class MesonAdapter final : public Adapter {
 
  private:
   using Adapter::routes_for;
-  Routes routes_for(const Retarget& change) const override;
+  Routes routes_for(const TargetEdit& change) const override;
   Routes routes_for(const SetStandard& change) const override;
-  Routes routes_for(const AddNvccFlags& change) const override;
+  Routes routes_for(const AddCudaFlags& change) const override;
   Routes routes_for(const SetSwitch& change) const override;
 };
 

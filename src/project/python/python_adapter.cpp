@@ -6,7 +6,7 @@ namespace warpmend {
 
 bool PythonAdapter::builds_torch_extension() const { return mentions(Pattern(R"(\bcpp_extension\b)")); }
 
-Routes PythonAdapter::routes_for(const Retarget& change) const {
+Routes PythonAdapter::routes_for(const TargetEdit& change) const {
   // PyTorch adds no architecture of its own where the project names one.
   const bool list_counts = builds_torch_extension() && !mentions(Pattern(R"(arch=(?:compute|sm)_)"));
   return (list_counts ? Routes{setting_variable("TORCH_CUDA_ARCH_LIST", torch_architecture_list(change))}

@@ -11,7 +11,7 @@ class PythonAdapter final : public Adapter {
 
  private:
   using Adapter::routes_for;
-  Routes routes_for(const Retarget& change) const override;
+  Routes routes_for(const TargetEdit& change) const override;
   Routes routes_for(const UseToolkit& change) const override;
   Routes routes_for(const LimitJobs& change) const override;
 

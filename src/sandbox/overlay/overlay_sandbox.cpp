@@ -15,7 +15,7 @@
 namespace warpmend {
 namespace {
 
-constexpr int most_links = 40;
+constexpr int most_link_steps = 40;
 
 class OverlaySandbox final : public Sandbox {
  public:
@@ -26,7 +26,7 @@ class OverlaySandbox final : public Sandbox {
         root_(format("/proc/self/fd/{}", namespace_.root.get())) {}
 
   Path locate(const Path& path) const override {
-    int links_left = most_links;
+    int links_left = most_link_steps;
     const auto found = follow("/", path, links_left);
     return links_left < 0 ? Path() : root_ / found.relative_path();
   }

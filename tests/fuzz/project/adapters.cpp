@@ -5,9 +5,9 @@
 /// The input is a project's build file, and what its configured folder remembers.
 void warpmend::fuzz_one(std::string_view input) {
   static const TempTree folder;
-  const std::vector<Change> changes{Retarget{.removed = {{35}}, .added = {{{80}}}},
+  const std::vector<Change> changes{TargetEdit{.removed = {{35}}, .added = {{{80}}}},
                                     SetStandard{},
-                                    AddNvccFlags{{"-rdc=true"}},
+                                    AddCudaFlags{{"-rdc=true"}},
                                     LinkDeviceCode{.link_step_only = true},
                                     UseLibrary{.name = "cublas", .link_name = "cublas"},
                                     LimitJobs{},

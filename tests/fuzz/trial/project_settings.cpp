@@ -13,6 +13,6 @@ void warpmend::fuzz_one(std::string_view input) {
   const auto others = split_arguments(settings->text("workarounds"));
   const FlagChanges changes(flags, others);
   if (changes.size() > 0) changes.flags_with({0});
-  overridden_arguments({.program = "nvcc", .line = CompilerLine(others, true)},
+  overridden_arguments({.program = "nvcc", .line = CompilerLine(others, CompilerKind::nvcc)},
                        {.flags = flags, .dropped_flags = others});
 }

@@ -1,10 +1,11 @@
 #include <gtest/gtest.h>
 
 #include "capture/captured_build.hpp"
-#include "capture/device_targets.hpp"
 #include "capture/replay.hpp"
+#include "compiler/device_targets.hpp"
 #include "os/own_process.hpp"
 #include "support/temp_tree.hpp"
+#include "toolchain/toolkit.hpp"
 
 namespace warpmend {
 namespace {
@@ -79,7 +80,7 @@ CompileCall nvcc_call(std::string_view arguments, std::string messages = "") {
 
 std::string targets_of(std::string_view arguments) {
   const Toolkit toolkit{.archs = {{50}, {52}, {80}, {86}}, .default_arch = {52}};
-  return code_in_words(device_targets(nvcc_call(arguments).line, toolkit, {}).code);
+  return code_in_words(nvcc_driver().targets(nvcc_call(arguments).line, toolkit.target_defaults({})).code);
 }
 
 TEST(DeviceTargets, FollowNvccsRules) {

@@ -105,7 +105,7 @@ TEST(Adapters, MakeNeverOverridesAVariableThatIsAddedTo) {
 TEST(Adapters, TorchExtensionsUseTorchsVariables) {
   const TempTree tree;
   tree.add("setup.py", "from torch.utils.cpp_extension import CUDAExtension\n");
-  EXPECT_EQ(first_route(tree, {"pip", "install", "."}, Retarget{.added = {{{86}}, {{86}, true}}}),
+  EXPECT_EQ(first_route(tree, {"pip", "install", "."}, TargetEdit{.added = {{{86}}, {{86}, true}}}),
             "TORCH_CUDA_ARCH_LIST=8.6+PTX pip install .");
   EXPECT_EQ(first_route(tree, {"pip", "install", "."}, LimitJobs{2}), "MAX_JOBS=2 pip install .");
 }

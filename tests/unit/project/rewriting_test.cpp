@@ -12,7 +12,7 @@ namespace {
 using Pairs = std::vector<std::pair<std::string, std::string>>;
 
 TEST(RetargetFile, DropsAnArchitectureHoweverItIsSpelled) {
-  const Retarget change{.removed = {{35}, {60}}, .kept = {{{80}}}};
+  const TargetEdit change{.removed = {{35}, {60}}, .kept = {{{80}}}};
   const Pairs cases{
       {"F = -O2 -gencode arch=compute_60,code=sm_60 -gencode=arch=compute_80,code=sm_80\n",
        "F = -O2 -gencode=arch=compute_80,code=sm_80\n"},
@@ -35,7 +35,7 @@ TEST(RetargetFile, DropsAnArchitectureHoweverItIsSpelled) {
 }
 
 TEST(RetargetFile, PutsTheGpusArchitectureInOnce) {
-  const Retarget change{.removed = {{35}, {60}}, .added = {{{86}}, {{86}, true}}};
+  const TargetEdit change{.removed = {{35}, {60}}, .added = {{{86}}, {{86}, true}}};
   EXPECT_EQ(
       retarget_file("F += -gencode arch=compute_35,code=sm_35\nF += -gencode arch=compute_60,code=sm_60\n",
                     change),

@@ -23,10 +23,13 @@ std::optional<std::size_t> last_step_with(const Plan& plan) {
 }
 
 /// A toolkit's compiler with another's headers may build, and then fail in ways that nobody can explain.
-std::string stray_toolkit(const std::vector<const CompileCall*>& compiles, const UseToolkit& change) {
+std::string stray_toolkit(const std::vector<const CompileCall*>& compiles, const UseToolkit& change,
+                          const MachineView& machine) {
   for (const auto* call : compiles) {
-    if (call->line.is_nvcc() && real_path(call->program) != change.toolkit.nvcc)
+    if (call->driver().wraps_host_compiler() && real_path(call->program) != change.toolkit.nvcc)
       return "the build still calls " + call->program.string();
+    if (const auto used = machine.toolkit_of(*call); used && used->nvcc != change.toolkit.nvcc)
+      return "the build still uses " + used->root.string();
     auto folders = call->line.values("-I");
     append(folders, call->line.values("-isystem"));
     for (const auto& folder : folders) {
@@ -114,7 +117,8 @@ TrialOutcome BuildReview::judge(const CapturedBuild& build, const Plan& plan,
   TrialOutcome outcome{.kind = TrialOutcome::Kind::rejected,
                        .proof = {.took = build.finished.took, .cuda_compiles = compiles.size()}};
   if (const auto step = last_step_with<UseToolkit>(plan)) {
-    outcome.detail = stray_toolkit(compiles, std::get<UseToolkit>(plan[*step].candidate.changes.front()));
+    outcome.detail =
+        stray_toolkit(compiles, std::get<UseToolkit>(plan[*step].candidate.changes.front()), machine_);
     if (!outcome.detail.empty() || compiles.empty()) outcome.ineffective_step = step;
   }
   if (outcome.detail.empty() && !plan.empty()) outcome.detail = deleted_work(build, plan, outcome.proof);

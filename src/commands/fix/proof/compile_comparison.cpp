@@ -11,7 +11,8 @@
 namespace warpmend {
 namespace {
 
-constexpr std::string_view targets = "(?:-arch|-code|-gencode|--offload-arch)=.*|-Wno-deprecated-gpu-targets";
+constexpr std::string_view targets =
+    "(?:-arch|-code|-gencode|--(?:no-)?offload-arch)=.*|-Wno-deprecated-gpu-targets";
 constexpr std::string_view place_options =
     "(?:-[ILl]|-isystem|--sysroot|--cuda-path|-Xlinker=|-Wl,).*|-pthread";
 constexpr std::string_view standards = "-std=.*";
@@ -24,9 +25,9 @@ std::set<std::string> settings_of(const CompilerLine& line) {
       R"((?i)^-D(?:\w*(?:date|time|stamp|version|commit|hash|rev|git|build|seed)\w*=|\w+=.*/))");
   static const Pattern temporary(R"(/(?:warpmend-\w{6}|pip-[\w-]+|tmp[\w.]{6,})\b)");
   std::set<std::string> settings;
-  for (const auto& [name, value, words] : line.options()) {
+  for (const auto& [name, value, words, traits] : line.options()) {
     if (name == "-Xcompiler") {
-      settings.merge(settings_of(CompilerLine(split(value, ", \""), false)));
+      settings.merge(settings_of(CompilerLine(split(value, ", \""), CompilerKind::gcc)));
       continue;
     }
     auto setting = name + (name.size() == 2 || value.empty() ? "" : "=") + value;
@@ -48,11 +49,11 @@ struct StatedChanges {
     expressions.insert(expressions.end(), more.begin(), more.end());
   }
   void allow_flags(const Strings& flags) {
-    for (const bool is_nvcc : {true, false})
-      append(expressions, mapped(settings_of(CompilerLine(flags, is_nvcc)), Pattern::escape));
+    for (const auto kind : {CompilerKind::nvcc, CompilerKind::gcc})
+      append(expressions, mapped(settings_of(CompilerLine(flags, kind)), Pattern::escape));
   }
 
-  void operator()(const Retarget& /*change*/) {
+  void operator()(const TargetEdit& /*change*/) {
     allow({targets});
     may_add = changes_targets = true;
   }
@@ -70,13 +71,13 @@ struct StatedChanges {
   }
   void operator()(const AddIncludes& /*change*/) { allow({"-include=.*"}); }
   void operator()(const SetStandard& /*change*/) { allow({standards}); }
-  void operator()(const AddNvccFlags& change) { allow_flags(change.flags); }
+  void operator()(const AddCudaFlags& change) { allow_flags(change.flags); }
   void operator()(const ReplaceFlag& change) {
     allow_flags({change.flag});
     allow_flags(change.replacement);
   }
   void operator()(const LinkDeviceCode& /*change*/) {
-    allow({"-rdc=true|-dc|-dlink", place_options, targets});
+    allow({"-rdc=true|-dc|-dlink|-fgpu-rdc|--offload-new-driver", place_options, targets});
   }
   void operator()(const SetRunPath& /*change*/) { allow({"(?:-Xlinker=|-Wl,)-rpath.*"}); }
   void operator()(const SetSwitch& /*change*/) { flips_a_switch = true; }
@@ -180,7 +181,7 @@ CompileDifferences compare_compiles(const CallList& before, const CallList& afte
       // The output may go to a temporary folder.
       if (earlier.size() == 1 && calls.size() == 1) twin = earlier.rbegin();
       is_incomplete = is_incomplete || twin == earlier.rend();
-      if (twin != earlier.rend() && (*twin)->line.is_nvcc() == call->line.is_nvcc())
+      if (twin != earlier.rend() && (*twin)->driver().dialect() == call->driver().dialect())
         comparison.compare(**twin, *call);
     }
   }

@@ -79,9 +79,12 @@ std::vector<Generated> generated_by(const std::vector<const CompileCall*>& compi
                                     const MachineView& machine, Proof& proof) {
   std::vector<Generated> generated;
   for (const auto* call : compiles) {
-    const auto toolkit = call->line.is_nvcc() ? machine.toolkit_at(call->program) : std::nullopt;
+    const auto toolkit = machine.toolkit_of(*call);
     if (toolkit) proof.cuda = toolkit->version;
-    auto code = device_targets(call->line, toolkit.value_or(Toolkit{}), machine.target().local_gpus).code;
+    auto code =
+        call->driver()
+            .targets(call->line, toolkit.value_or(Toolkit{}).target_defaults(machine.target().local_gpus))
+            .code;
     if (is_a_fix && call->is_relocatable() && !std::ranges::all_of(code, &DeviceCode::is_ptx))
       std::erase_if(code, [](const auto& each) { return each.is_ptx; });
     for (const auto& each : code) add_unique(proof.code, each);

@@ -33,9 +33,8 @@ Paths folders_of(const CompileCall& link, const MachineView& machine) {
     add_unique(folders, absolute_from(link.folder, input).parent_path());
   append(folders, link.environment->paths("LIBRARY_PATH"));
   append(folders, link.environment->paths("LD_LIBRARY_PATH"));
-  if (const auto toolkit = link.line.is_nvcc() ? machine.toolkit_at(link.program) : std::nullopt)
-    append(folders, toolkit->library_folders);
-  const Path host = link.line.is_nvcc() ? link.line.last("-ccbin") : link.program.native();
+  if (const auto toolkit = machine.toolkit_of(link)) append(folders, toolkit->library_folders);
+  const Path host = link.driver().wraps_host_compiler() ? link.line.last("-ccbin") : link.program.native();
   for (const auto* name : {"lib64", "lib"}) {
     if (host.is_absolute()) folders.push_back(real_path(host).parent_path().parent_path() / name);
   }
@@ -58,7 +57,7 @@ class StartCheck {
   std::optional<StartFailure> check(const CompileCall& link, const Linkage& linkage) {
     const bool is_program = !linkage.interpreter.empty();
     StartFailure failure{.link = link,
-                         .run_path = {.linked_by_nvcc = link.line.is_nvcc(),
+                         .run_path = {.linked_by_nvcc = link.driver().wraps_host_compiler(),
                                       .has_run_path = !linkage.rpath.empty() || !linkage.runpath.empty()}};
     auto& missing = failure.fault.clues.names;
     for (const auto& dependency : unresolved(link, linkage)) {

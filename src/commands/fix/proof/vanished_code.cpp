@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "capture/device_targets.hpp"
 #include "capture/replay.hpp"
+#include "compiler/device_targets.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
 #include "util/pattern.hpp"
@@ -83,7 +83,7 @@ class Preprocessed {
 
   /// Nothing when the preprocessor fails.
   std::optional<bool> has_code(const std::string& source, const Path& file, std::size_t line) {
-    for (std::size_t pass = 0; pass < (call_.line.is_nvcc() ? 2U : 1U); ++pass) {
+    for (std::size_t pass = 0; pass < (call_.reads_cuda() ? 2U : 1U); ++pass) {
       auto& text = texts_.at(pass);
       if (!text) text = preprocess(source, pass == 1);
       if (text->empty()) return std::nullopt;
@@ -95,12 +95,7 @@ class Preprocessed {
  private:
   std::string preprocess(const std::string& source, bool for_host) const {
     auto call = call_;
-    const auto archs = device_targets(call.line, {}, {}).compiled_for;
-    if (call.line.is_nvcc() && !archs.empty()) {
-      call.line.remove({"-arch", "-code", "-gencode", "-dlto"});
-      call.line.add({"-gencode", format("arch={0},code={0}", archs.front().compute())});
-    }
-    if (for_host) call.line.add({"-Xcompiler", "-U__CUDA_ARCH__"});
+    if (call.reads_cuda()) call.driver().choose_side(call.line, for_host);
     const auto scratch = Scratch::create_in(workspace_.sandbox().temporaries());
     if (!scratch) return "";
     const auto finished =

@@ -42,7 +42,7 @@ Arch nearest_supported(const Toolkit& toolkit, Arch floor, const Archs& removed)
   return found == toolkit.archs.end() ? toolkit.archs.back() : *found;
 }
 
-std::string title_of(const Retarget& change) {
+std::string title_of(const TargetEdit& change) {
   const auto list = archs_in_words(change.archs());
   return change.kept.empty() || change.removed.empty() ? "compile for " + list
                                                        : format("compile for {} only", list);
@@ -79,18 +79,18 @@ void add_candidate(const FixSituation& situation, Candidates& candidates, Arch f
 
 }  // namespace
 
-Result<Retarget> plan_targets(const FixSituation& situation, const Toolkit& toolkit, Arch floor,
-                              const Archs& refused) {
+Result<TargetEdit> plan_targets(const FixSituation& situation, const Toolkit& toolkit, Arch floor,
+                                const Archs& refused) {
   const auto& targets = situation.failure.targets;
   const auto& subject = situation.failure.subject;
   if (toolkit.archs.empty() || (floor.number != 0 && floor.plain() > toolkit.archs.back()) ||
       (floor.suffix != 0 && !toolkit.supports(floor))) {
     return fail(format("{} cannot compile for it", toolkit.title()));
   }
-  Retarget change{.removed = refused,
-                  .from_default = targets.is_default && !targets.is_indirect && refused.empty(),
-                  .from_indirect = targets.is_indirect || situation.cause() == Cause::arch_undetected,
-                  .from_gencode = subject && subject->line.has_any({"-gencode"})};
+  TargetEdit change{.removed = refused,
+                    .from_default = targets.is_default && !targets.is_indirect && refused.empty(),
+                    .from_indirect = targets.is_indirect || situation.cause() == Cause::arch_undetected,
+                    .from_gencode = subject && subject->line.has_any({"-gencode"})};
   bool lost_ptx = false;
   for (const auto& code : targets.code) {
     const bool stays =
@@ -128,7 +128,7 @@ void add_native_targets(const FixSituation& situation, FixCandidate& candidate) 
   candidate.title += " for " + archs_in_words(change->archs());
 }
 
-std::string lost_gpus(const Retarget& change) {
+std::string lost_gpus(const TargetEdit& change) {
   const auto code = change.code();
   if (change.from_default || change.from_indirect) {
     const auto oldest = change.archs().front();

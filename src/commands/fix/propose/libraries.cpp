@@ -66,7 +66,7 @@ std::vector<Change> changes_for(const FixSituation& situation, const Need& need,
   if (need.at_link) place.include_folder.clear();
   UseLibrary change{.name = need.title,
                     .place = place,
-                    .linked_by_nvcc = failure.subject && failure.subject->line.is_nvcc(),
+                    .linked_by_nvcc = failure.subject && failure.subject->driver().wraps_host_compiler(),
                     .at_configure = failure.calls.empty()};
   for (const auto& name : failure.unset_variables) {
     if (!need.link_name.empty() && contains(lower(name), lower(need.link_name)))

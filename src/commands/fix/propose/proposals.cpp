@@ -12,8 +12,8 @@
 namespace warpmend {
 namespace {
 
-bool failed_in_nvcc(const FixSituation& situation) {
-  return !situation.failure.subject || situation.failure.subject->line.is_nvcc();
+bool failed_in_cuda(const FixSituation& situation) {
+  return !situation.failure.subject || situation.failure.subject->is_of_cuda_compiler();
 }
 
 std::string title_of(const AddIncludes& change) {
@@ -28,7 +28,7 @@ std::string title_of(const AddIncludes& change) {
 
 void propose_includes(const FixSituation& situation, Candidates& candidates) {
   if (situation.cause() != Cause::missing_include) return;
-  AddIncludes change{.in_cuda = failed_in_nvcc(situation)};
+  AddIncludes change{.in_cuda = failed_in_cuda(situation)};
   const auto add = [&](const Fault& fault, const Path& folder, bool is_c) {
     for (const auto& [file, header] : fault.clues.includes) {
       add_unique(change.includes,
@@ -57,7 +57,7 @@ void propose_include_guess(const FixSituation& situation, Candidates& candidates
   const auto source = situation.recipe.content(file);
   const auto lines = lines_of(source);
   const std::size_t line = parse_int((*match)[2]).value_or(0);
-  AddIncludes change{.in_cuda = failed_in_nvcc(situation)};
+  AddIncludes change{.in_cuda = failed_in_cuda(situation)};
   for (const auto& name : library_name.find_all(line >= 1 && line <= lines.size() ? lines[line - 1] : "")) {
     const auto header = situation.machine.apis().about(name[0])["header"];
     if (!header.empty() && !contains(source, "<" + header + ">"))
@@ -84,7 +84,7 @@ void propose_standards(const FixSituation& situation, Candidates& candidates) {
   for (const int wanted : years) {
     if (wanted == current && (match || !is_the_cause)) continue;
     FixCandidate candidate{.title = format("C++{}", wanted),
-                           .changes = {SetStandard{wanted, failed_in_nvcc(situation)}},
+                           .changes = {SetStandard{wanted, failed_in_cuda(situation)}},
                            .cost = cost::edit};
     if (!is_the_cause) {
       candidate.cost = cost::guess;
@@ -94,12 +94,32 @@ void propose_standards(const FixSituation& situation, Candidates& candidates) {
   }
 }
 
+/// Rules spell options as nvcc does. Nothing is added where the build's compiler lacks one, or has them
+/// already.
+void add_flags(const FixSituation& situation, const FlagRemedy& remedy, Candidates& candidates,
+               std::optional<Cause> would_show = {}) {
+  Strings flags;
+  for (const auto& option : flag_groups(remedy.flags)) {
+    const auto spelled = situation.project.cuda_driver().from_nvcc(option, true);
+    if (!spelled) return;
+    append(flags, *spelled);
+  }
+  const auto& subject = situation.failure.subject;
+  const bool is_there = subject && contains(join(subject->line.words(), " ") + " ", join(flags, " ") + " ");
+  if (flags.empty() || (is_there && would_show)) return;
+  candidates.push_back({.title = join(flags, " "),
+                        .changes = {AddCudaFlags{flags}},
+                        .cost = remedy.cost,
+                        .consequence = remedy.consequence,
+                        .would_show = would_show});
+}
+
 void propose_wanted_flags(const FixSituation& situation, Candidates& candidates) {
   auto flags = situation.clues().wanted_flags;
   const bool wants_rdc = std::erase(flags, "-rdc=true") > 0;
   if (wants_rdc || (situation.cause() == Cause::device_link && flags.empty())) {
     const auto& subject = situation.failure.subject;
-    const bool host_links = subject && !subject->line.is_nvcc();
+    const bool host_links = subject && !subject->is_of_cuda_compiler();
     FixCandidate candidate{.title = host_links ? "a device link step" : "relocatable device code",
                            .changes = {LinkDeviceCode{host_links}},
                            .cost = cost::flag};
@@ -110,21 +130,14 @@ void propose_wanted_flags(const FixSituation& situation, Candidates& candidates)
   if (flags.empty()) return;
   // The rule's own remedy says what the same flags cost.
   if (!has(mapped(situation.clues().flag_remedies, &FlagRemedy::flags), flags))
-    candidates.push_back({.title = join(flags, " "), .changes = {AddNvccFlags{flags}}, .cost = cost::flag});
+    add_flags(situation, {flags, cost::flag}, candidates);
 }
 
 void propose_flag_remedies(const FixSituation& situation, Candidates& candidates) {
-  const auto& subject = situation.failure.subject;
-  const auto given = subject ? " " + join(subject->line.words(), " ") + " " : "";
-  for (const auto& [flags, price, consequence] : situation.clues().flag_remedies) {
-    if (flags.empty() || contains(given, " " + join(flags, " ") + " ")) continue;
-    candidates.push_back({.title = join(flags, " "),
-                          .changes = {AddNvccFlags{flags}},
-                          .cost = price,
-                          .consequence = consequence});
-    // What the error itself asks for may uncover a further fault. The others must make the compile pass.
-    if (flags != situation.clues().wanted_flags && price > cost::flag)
-      candidates.back().would_show = situation.cause();
+  for (const auto& remedy : situation.clues().flag_remedies) {
+    // What the error itself asks for may uncover a further fault. A last resort must make the compile pass.
+    add_flags(situation, remedy, candidates,
+              remedy.cost >= cost::lost_feature ? std::optional(situation.cause()) : std::nullopt);
   }
 }
 
@@ -176,7 +189,7 @@ void propose_fewer_jobs(const FixSituation& situation, Candidates& candidates) {
                            .consequence = "takes longer to build"};
     if (has_threads)
       candidate.changes.insert(jobs > 1 ? candidate.changes.end() : candidate.changes.begin(),
-                               AddNvccFlags{{"-t", "1"}});
+                               AddCudaFlags{{"-t", "1"}});
     candidates.push_back(std::move(candidate));
   }
 }
@@ -217,6 +230,7 @@ Candidates propose(const FixSituation& situation) {
   propose_libraries(situation, candidates);
   propose_run_path(situation, candidates);
   propose_host_compilers(situation, candidates);
+  propose_for_clang(situation, candidates);
   propose_toolkits(situation, candidates);
   propose_switches(situation, candidates);
   if (situation.cause() == Cause::build_out_of_memory) propose_fewer_jobs(situation, candidates);

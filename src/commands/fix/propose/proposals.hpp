@@ -31,6 +31,8 @@ Candidates propose(const FixSituation& situation);
 void propose_architectures(const FixSituation& situation, Candidates& candidates);
 void propose_toolkits(const FixSituation& situation, Candidates& candidates);
 void propose_host_compilers(const FixSituation& situation, Candidates& candidates);
+/// Another standard library or another Clang, where Clang compiles the CUDA.
+void propose_for_clang(const FixSituation& situation, Candidates& candidates);
 void propose_libraries(const FixSituation& situation, Candidates& candidates);
 void propose_switches(const FixSituation& situation, Candidates& candidates);
 
@@ -39,12 +41,12 @@ bool invites_guesses(const FixSituation& situation);
 
 /// The build's targets with those below `floor`, those in `refused` and those that `toolkit` lacks taken out,
 /// and with what the target GPUs then need put in. An error says which GPU cannot be served.
-Result<Retarget> plan_targets(const FixSituation& situation, const Toolkit& toolkit, Arch floor,
-                              const Archs& refused);
+Result<TargetEdit> plan_targets(const FixSituation& situation, const Toolkit& toolkit, Arch floor,
+                                const Archs& refused);
 /// Adds to `candidate` machine code for those target GPUs that have only PTX so far.
 void add_native_targets(const FixSituation& situation, FixCandidate& candidate);
 /// "leaves out sm_60"; empty when no GPU is lost.
-std::string lost_gpus(const Retarget& change);
+std::string lost_gpus(const TargetEdit& change);
 
 /// A switch to `toolkit`, with the architectures and host compiler that it needs. Nothing when it has no host
 /// compiler.

@@ -24,7 +24,7 @@ bool would_help(const FixSituation& situation, const Toolkit& toolkit) {
       (clues.latest_cuda && release > clues.latest_cuda->release()))
     return false;
   if (situation.cause() == Cause::host_compiler_unsupported && situation.failure.host &&
-      why_refused(toolkit, *situation.failure.host))
+      !situation.failure.is_without_nvcc() && why_refused(toolkit, *situation.failure.host))
     return false;
   if (situation.cause() == Cause::no_kernel_image &&
       !std::ranges::all_of(situation.gpus(), [&](Arch gpu) { return toolkit.supports(gpu); }))
@@ -49,6 +49,9 @@ bool calls_for_a_toolkit(const FixSituation& situation) {
 std::vector<Toolkit> toolkits_by_nearness(const FixSituation& situation) {
   static const Pattern named_version(R"(cuda[-/]v?(\d+\.\d+))");
   auto toolkits = situation.machine.toolchains().toolkits;
+  if (const auto& call = situation.failure.subject) {
+    for (auto& toolkit : toolkits) toolkit = situation.machine.as_used_by(*call, toolkit);
+  }
   const auto& current = situation.failure.toolkit;
   const auto named = named_version.find(situation.clues().program);
   auto anchor = named ? Version::parse((*named)[1]) : std::nullopt;
@@ -59,7 +62,10 @@ std::vector<Toolkit> toolkits_by_nearness(const FixSituation& situation) {
   });
   // Where the toolkit was missed or mixed up, the present one may be the answer.
   const bool may_stay =
-      situation.cause() == Cause::toolkit_not_found || situation.cause() == Cause::mixed_toolkits;
+      situation.cause() == Cause::toolkit_not_found || situation.cause() == Cause::mixed_toolkits ||
+      // Clang does not find the headers of a toolkit that keeps them apart.
+      (situation.failure.is_without_nvcc() && current && !current->place().headers_elsewhere.empty() &&
+       !has(situation.failure.subject->line.values("-isystem"), current->include_folder.string()));
   std::vector<Version> seen;
   if (current && !may_stay) seen.push_back(current->version);
   std::erase_if(toolkits, [&](const Toolkit& each) {
@@ -200,7 +206,7 @@ std::optional<FixCandidate> toolkit_candidate(const FixSituation& situation, con
              toolkit.default_arch > failure.toolkit->default_arch) {
     candidate.consequence = "leaves out GPUs older than " + toolkit.default_arch.sm();
   }
-  if (failure.host && why_refused(toolkit, *failure.host)) {
+  if (failure.host && !failure.is_without_nvcc() && why_refused(toolkit, *failure.host)) {
     const auto hosts = accepted_hosts(situation, toolkit);
     if (hosts.empty()) return std::nullopt;
     candidate.changes.emplace_back(UseHostCompiler{hosts.front()});
@@ -244,6 +250,7 @@ void propose_toolkits(const FixSituation& situation, Candidates& candidates) {
 
 void propose_host_compilers(const FixSituation& situation, Candidates& candidates) {
   const auto& failure = situation.failure;
+  if (failure.is_without_nvcc()) return;
   const auto cause = situation.cause();
   const bool is_the_cause =
       cause == Cause::host_compiler_unsupported || cause == Cause::host_compiler_missing;
@@ -266,7 +273,7 @@ void propose_host_compilers(const FixSituation& situation, Candidates& candidate
   if (!is_the_cause) std::ranges::reverse(hosts);
   hosts.resize(std::min(hosts.size(), is_the_cause ? most_of_a_kind : 1));
 
-  const bool in_nvcc = !failure.subject || failure.subject->line.is_nvcc();
+  const bool in_nvcc = !failure.subject || failure.subject->driver().wraps_host_compiler();
   for (const auto& host : hosts) {
     if (is_the_cause) {
       candidates.push_back(host_candidate(host, true, !in_nvcc, cost::host_compiler));

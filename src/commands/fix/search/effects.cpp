@@ -1,6 +1,6 @@
 #include "commands/fix/search/effects.hpp"
 
-#include "capture/device_targets.hpp"
+#include "compiler/device_targets.hpp"
 #include "edit/include_text.hpp"
 #include "project/flag_text.hpp"
 #include "util/format.hpp"
@@ -18,30 +18,28 @@ struct Effect {
     return !call.line.sources().empty() && call.line.sources().size() == call.line.values("").size();
   }
 
-  bool operator()(const Retarget& change) const {
+  bool operator()(const TargetEdit& change) const {
     if (!call.reads_cuda()) return !call.line.links();
-    call.line.remove({"-arch", "-code", "-gencode", "--offload-arch"});
-    call.line.add(call.line.is_nvcc()
-                      ? nvcc_target_flags(change.code())
-                      : mapped(change.archs(), [](Arch arch) { return "--offload-arch=" + arch.sm(); }));
+    call.driver().set_targets(call.line, change.code());
     return compiles_all_it_links();
   }
 
   bool operator()(const UseToolkit& change) const {
     const auto reroot = [&](const std::string& text) { return reroot_toolkit_paths(text, change); };
     const auto before = call.line.words();
-    call.line = CompilerLine(mapped(before, reroot), call.line.is_nvcc());
+    call.line = call.line.with_words(mapped(before, reroot));
+    if (call.reads_cuda()) call.driver().set_toolkit(call.line, change.toolkit.place());
     for (const auto* name : {"CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"}) {
       if (environment.has(name)) environment.set(name, reroot(environment.get(name)));
     }
-    if (call.line.is_nvcc()) call.program = change.toolkit.nvcc;
-    return compiles_all_it_links() && (call.line.is_nvcc() || call.line.words() != before);
+    const bool is_the_toolkits = call.driver().wraps_host_compiler();
+    if (is_the_toolkits) call.program = change.toolkit.nvcc;
+    return compiles_all_it_links() && (is_the_toolkits || call.line.words() != before);
   }
 
   bool operator()(const UseHostCompiler& change) const {
-    if (call.line.is_nvcc()) {
-      call.line.remove({"-ccbin"});
-      call.line.add({"-ccbin", change.compiler.cxx});
+    if (call.driver().wraps_host_compiler()) {
+      call.driver().set_host(call.line, change.compiler.cxx);
     } else if (change.for_all_sources) {
       const bool is_c = !contains(call.program.filename().native(), "++") && !change.compiler.cc.empty();
       call.program = is_c ? change.compiler.cc : change.compiler.cxx;
@@ -66,9 +64,9 @@ struct Effect {
     return compiles_all_it_links();
   }
 
-  bool operator()(const AddNvccFlags& change) const {
-    if (call.line.is_nvcc()) call.line.add(change.flags);
-    return compiles_all_it_links() || (call.line.is_nvcc() && change.flags.front().starts_with("-l"));
+  bool operator()(const AddCudaFlags& change) const {
+    if (call.is_of_cuda_compiler()) call.line.add(change.flags);
+    return compiles_all_it_links() || (call.is_of_cuda_compiler() && change.flags.front().starts_with("-l"));
   }
 
   bool operator()(const ReplaceFlag& change) const {
@@ -78,12 +76,13 @@ struct Effect {
       append(words,
              word == change.flag || word.starts_with(change.flag + "=") ? change.replacement : option.words);
     }
-    call.line = CompilerLine(words, call.line.is_nvcc());
+    call.line = call.line.with_words(words);
     return true;
   }
 
   bool operator()(const LinkDeviceCode& change) const {
-    return !change.link_step_only && (*this)(AddNvccFlags{{"-rdc=true"}});
+    return !change.link_step_only &&
+           (*this)(AddCudaFlags{call.driver().from_nvcc({"-rdc=true"}, true).value_or(Strings{"-rdc=true"})});
   }
 
   bool operator()(const UseLibrary& change) const {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "capture/compile_call.hpp"
-#include "capture/device_targets.hpp"
+#include "compiler/device_targets.hpp"
 #include "diagnose/diagnosis.hpp"
 #include "project/change.hpp"
 #include "toolchain/host_compiler.hpp"
@@ -24,7 +24,8 @@ struct Failure {
   std::vector<Fault> faults;
   /// The compiles that failed, those with the first fault first. None for a failure to configure or to start.
   std::vector<FailedCall> calls;
-  /// The call that `toolkit`, `host` and `targets` describe: the first of `calls`, or else the last of nvcc.
+  /// The call that `toolkit`, `host` and `targets` describe: the first of `calls`, or else the CUDA
+  /// compiler's last.
   std::optional<CompileCall> subject;
   std::optional<Toolkit> toolkit;
   std::optional<HostCompiler> host;
@@ -36,6 +37,10 @@ struct Failure {
   /// Where it happened; null for the user's own folder. Held, because replays run there.
   std::shared_ptr<const Workspace> workspace;
 
+  /// It failed in a compiler that compiles CUDA without a host compiler, such as Clang.
+  bool is_without_nvcc() const {
+    return subject && subject->reads_cuda() && !subject->driver().wraps_host_compiler();
+  }
   const Fault& first() const { return faults.front(); }
   std::size_t error_count() const;
   /// Whether any part of `fault` is still among these faults.

@@ -35,7 +35,7 @@ bool is_failed_compiler_check(const CompileCall& call, std::string_view log) {
 }
 
 Path host_compiler_of(const CompileCall& call, const std::optional<Toolkit>& toolkit) {
-  if (!call.line.is_nvcc()) return call.program;
+  if (!call.driver().wraps_host_compiler()) return call.program;
   auto named = call.line.last("-ccbin");
   if (named.empty() && toolkit && toolkit->version >= Version{12, 5})
     named = call.environment->get("NVCC_CCBIN");
@@ -87,16 +87,18 @@ FailureReader::FailureReader(const Diagnoser& diagnoser, const MachineView& mach
 
 void FailureReader::describe_subject(Failure& failure) const {
   const auto& call = failure.subject;
-  const auto nvcc = call && call->line.is_nvcc()
-                        ? call->program
-                        : find_program("nvcc", call ? *call->environment : project_.environment).value_or("");
-  if (!nvcc.empty()) failure.toolkit = machine_.toolkit_at(nvcc);
+  const bool is_cuda = call && call->is_of_cuda_compiler() && call->line.kind() != CompilerKind::gcc;
+  if (is_cuda) {
+    failure.toolkit = machine_.toolkit_of(*call);
+  } else if (const auto nvcc = find_program("nvcc", call ? *call->environment : project_.environment)) {
+    failure.toolkit = machine_.toolkit_at(*nvcc);
+  }
   const auto host = call ? host_compiler_of(*call, failure.toolkit)
                          : find_program("gcc", project_.environment).value_or("");
   if (!host.empty()) failure.host = machine_.host_compiler_at(host);
-  if (call && (call->line.is_nvcc() || call->compiles_cuda())) {
-    failure.targets =
-        device_targets(call->line, failure.toolkit.value_or(Toolkit{}), machine_.target().local_gpus);
+  if (is_cuda) {
+    failure.targets = call->driver().targets(
+        call->line, failure.toolkit.value_or(Toolkit{}).target_defaults(machine_.target().local_gpus));
   }
 }
 
@@ -169,7 +171,7 @@ FailurePtr FailureReader::failure_of(const CapturedBuild& build,
     const bool counts = call.failed() && !call.is_query() && call.status != 128 + 15;
     // Builds try compiles that may fail and hide their messages. Those are not why the build failed.
     if (counts) (call.was_shown_in(log) || call.status == 128 + 9 ? shown : hidden).push_back(call);
-    if (call.line.is_nvcc() && !call.line.sources().empty()) failure.subject = call;
+    if (call.is_of_cuda_compiler() && !call.line.sources().empty()) failure.subject = call;
   }
   if (!shown.empty()) return failure_of(shown, std::move(workspace));
 

@@ -23,6 +23,31 @@ std::optional<Toolkit> MachineView::toolkit_at(const Path& nvcc) const {
   return known->second;
 }
 
+std::optional<ClangCuda> MachineView::clang_of(const CompileCall& call) const {
+  if (call.line.kind() != CompilerKind::clang || !call.reads_cuda()) return std::nullopt;
+  const auto cuda_path = call.line.last("--cuda-path");
+  const std::scoped_lock lock(mutex_);
+  const auto [known, is_new] = clangs_.try_emplace({call.program, cuda_path, call.environment->get("PATH")});
+  // A trial's folder may be gone by now.
+  if (is_new)
+    known->second = describe_clang_cuda(call.program, cuda_path, is_folder(call.folder) ? call.folder : "/",
+                                        *call.environment);
+  return known->second;
+}
+
+std::optional<Toolkit> MachineView::toolkit_of(const CompileCall& call) const {
+  if (call.driver().wraps_host_compiler()) return toolkit_at(call.program);
+  const auto clang = clang_of(call);
+  const auto toolkit =
+      clang && !clang->toolkit_root.empty() ? toolkit_at(clang->toolkit_root / "bin/nvcc") : std::nullopt;
+  return toolkit ? std::optional(clang->narrowed(*toolkit)) : std::nullopt;
+}
+
+Toolkit MachineView::as_used_by(const CompileCall& call, Toolkit toolkit) const {
+  const auto clang = clang_of(call);
+  return clang ? clang->narrowed(std::move(toolkit)) : toolkit;
+}
+
 std::optional<HostCompiler> MachineView::host_compiler_at(const Path& compiler) const {
   const std::scoped_lock lock(mutex_);
   const auto [known, is_new] = host_compilers_.try_emplace(real_path(compiler));

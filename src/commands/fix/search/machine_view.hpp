@@ -5,9 +5,11 @@
 #include <optional>
 
 #include "binary/verdict/driver_limits.hpp"
+#include "capture/compile_call.hpp"
 #include "catalog/known_libraries.hpp"
 #include "diagnose/diagnoser.hpp"
 #include "diagnose/rules/api_table.hpp"
+#include "toolchain/clang_cuda.hpp"
 #include "toolchain/toolchains.hpp"
 
 namespace warpmend {
@@ -42,6 +44,10 @@ class MachineView {
   /// Call after installing something.
   void forget_toolchains();
   std::optional<Toolkit> toolkit_at(const Path& nvcc) const;
+  /// The toolkit that a CUDA compiler's call uses, as far as that compiler can.
+  std::optional<Toolkit> toolkit_of(const CompileCall& call) const;
+  /// What the compiler of `call` could do with another toolkit.
+  Toolkit as_used_by(const CompileCall& call, Toolkit toolkit) const;
   std::optional<HostCompiler> host_compiler_at(const Path& compiler) const;
 
   /// Whether the target's driver, if known, could run `code` from that toolkit on `gpu`.
@@ -50,6 +56,8 @@ class MachineView {
   std::optional<Version> newer_driver_needed(const Version& cuda) const;
 
  private:
+  std::optional<ClangCuda> clang_of(const CompileCall& call) const;
+
   const Catalog& catalog_;
   const KnownLibraries& libraries_;
   const Diagnoser& diagnoser_;
@@ -60,6 +68,7 @@ class MachineView {
   mutable std::mutex mutex_;
   mutable std::optional<Toolchains> toolchains_;
   mutable std::map<Path, std::optional<Toolkit>> toolkits_;
+  mutable std::map<Strings, ClangCuda> clangs_;
   mutable std::map<Path, std::optional<HostCompiler>> host_compilers_;
 };
 

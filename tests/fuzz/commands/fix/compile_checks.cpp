@@ -7,9 +7,9 @@ void warpmend::fuzz_one(std::string_view input) {
 
   std::vector<CompileCall> calls;
   for (const auto line : lines_of(input))
-    calls.push_back({.line = CompilerLine(split(line), true), .folder = "/absent"});
+    calls.push_back({.line = CompilerLine(split(line), CompilerKind::nvcc), .folder = "/absent"});
   if (calls.empty()) return;
-  const Plan plan{{.candidate = {.changes = {AddNvccFlags{calls.front().line.words()}, Retarget{}}}}};
+  const Plan plan{{.candidate = {.changes = {AddCudaFlags{calls.front().line.words()}, TargetEdit{}}}}};
   require(compare_compiles({&calls.back()}, {&calls.back()}, plan).unstated.empty());
   compare_compiles({&calls.front()}, {&calls.back()}, plan);
 }

@@ -9,9 +9,11 @@ namespace warpmend {
 namespace {
 
 std::string steered(const std::string& program, const std::string& words, const CompilerChoice& choice) {
-  return join(overridden_arguments(
-                  {.program = program, .line = CompilerLine(split(words), program == "nvcc")}, choice),
-              " ");
+  return join(
+      overridden_arguments(
+          {.program = program, .line = CompilerLine(split(words), CompilerDriver::of(Path(program)).kind())},
+          choice),
+      " ");
 }
 
 TEST(CompilerOverride, GivesEachCompilerTheFlagsThatItUnderstands) {

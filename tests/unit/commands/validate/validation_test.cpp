@@ -56,7 +56,8 @@ class Running : public testing::Test {
   TestResult run_with(const std::array<int, 3>& exits, Arch gpu = {90}, Version cuda = {13, 0}) {
     BuiltTest test;
     for (const auto variant : {BuildVariant::optimised, BuildVariant::debug, BuildVariant::ptxas_off}) {
-      tree_.add_script("bin/" + std::string(id_of(variant)), "exit " + std::to_string(exits.at(test.trials.size())));
+      tree_.add_script("bin/" + std::string(id_of(variant)),
+                       "exit " + std::to_string(exits.at(test.trials.size())));
       test.trials.push_back({.variant = variant, .program = id_of(variant)});
     }
     const Driver driver{.cuda = std::move(cuda), .gpus = {{"GPU", gpu}}};
