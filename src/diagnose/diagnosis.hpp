@@ -98,6 +98,8 @@ struct Clues {
   std::string library;
   /// The program that could not be run, as it was named: nvcc, /usr/local/cuda-9.0/bin/nvcc, g++-10.
   std::string program;
+  /// The part of the toolchain that is at fault, where that is not the toolkit: "standard library".
+  std::string part;
 };
 
 struct Fault {

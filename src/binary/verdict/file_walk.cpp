@@ -12,7 +12,7 @@
 namespace warpmend {
 namespace {
 
-using SeenNames = std::initializer_list<std::string_view>;
+using Names = std::initializer_list<std::string_view>;
 
 /// Whether a file that was merely come across is worth reading. Weak signatures need the name's support, and
 /// data sets and checkpoints are ZIPs too.
@@ -23,9 +23,9 @@ bool is_worth_reading(const Path& path, std::string_view start) {
     case FileFormat::thin_archive: return false;
     case FileFormat::elf:
     case FileFormat::cubin: return !start.substr(4).starts_with('\1') && !start.substr(4).starts_with("\2\2");
-    case FileFormat::coff: return has(SeenNames{".obj", ".o"}, extension);
-    case FileFormat::pe: return has(SeenNames{".dll", ".exe", ".pyd", ".node", ".mexw64"}, extension);
-    case FileFormat::zip: return has(SeenNames{".whl", ".zip", ".jar", ".egg", ".nupkg"}, extension);
+    case FileFormat::coff: return has(Names{".obj", ".o"}, extension);
+    case FileFormat::pe: return has(Names{".dll", ".exe", ".pyd", ".node", ".mexw64"}, extension);
+    case FileFormat::zip: return has(Names{".whl", ".zip", ".jar", ".egg", ".nupkg"}, extension);
     default: return true;
   }
 }

@@ -47,6 +47,7 @@ void add_clues(const Claim& claim, Clues& clues) {
   first(clues.header, "header");
   first(clues.library, "library");
   first(clues.program, "program");
+  first(clues.part, "part");
 }
 
 Clues clues_of(const Group& group) {

@@ -73,7 +73,7 @@ TEST_F(Capture, MakeAndNinjaCanBeMadeToKeepGoing) {
 
 CompileCall nvcc_call(std::string_view arguments, std::string messages = "") {
   return {.program = "nvcc",
-          .line = {split(arguments), true},
+          .line = {split(arguments), CompilerKind::nvcc},
           .environment = std::make_shared<Environment>(),
           .messages = std::move(messages)};
 }

@@ -33,6 +33,7 @@ bool would_help(const FixSituation& situation, const Toolkit& toolkit) {
 }
 
 bool calls_for_a_toolkit(const FixSituation& situation) {
+  if (!situation.clues().part.empty()) return false;
   constexpr std::array causes{
       Cause::arch_too_new,          Cause::arch_removed,      Cause::host_compiler_unsupported,
       Cause::host_libc_unsupported, Cause::toolkit_not_found, Cause::toolkit_too_old,

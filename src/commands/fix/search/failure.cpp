@@ -24,7 +24,7 @@ Strings subjects_of(const Fault& fault) {
   if (has(std::array{Cause::host_compiler_unsupported, Cause::host_libc_unsupported,
                      Cause::build_out_of_memory, Cause::compiler_crash, Cause::arch_undetected},
           fault.finding.cause)) {
-    return {cause};
+    return {cause + clues.part};
   }
   if (!clues.includes.empty()) {
     return mapped(clues.includes, [](const MissingInclude& each) {

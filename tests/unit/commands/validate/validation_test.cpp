@@ -58,7 +58,7 @@ class Running : public testing::Test {
     for (const auto variant : {BuildVariant::optimised, BuildVariant::debug, BuildVariant::ptxas_off}) {
       tree_.add_script("bin/" + std::string(id_of(variant)),
                        "exit " + std::to_string(exits.at(test.trials.size())));
-      test.trials.push_back({.variant = variant, .program = id_of(variant)});
+      test.trials.push_back({.variant = variant, .program = std::string(id_of(variant))});
     }
     const Driver driver{.cuda = std::move(cuda), .gpus = {{"GPU", gpu}}};
     const BuiltSuite suite{tree_.path(), {.compiler = "nvcc", .targets = {{90}}}, 13};
