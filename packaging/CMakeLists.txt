@@ -9,6 +9,7 @@ function(warpmend_generate file)
   set(generated ${generated} ${file} PARENT_SCOPE)
 endfunction()
 warpmend_generate(warpmend.1 manual)
+warpmend_generate(rules.md rules --format markdown)
 warpmend_generate(warpmend.bash completions bash)
 warpmend_generate(_warpmend completions zsh)
 warpmend_generate(warpmend.fish completions fish)
@@ -31,6 +32,7 @@ install(FILES ${here}/warpmend.fish DESTINATION ${share}/fish/vendor_completions
 install(FILES ${here}/_warpmend DESTINATION ${share}/zsh/site-functions)
 install(FILES ../README.md ../CHANGELOG.md ../LICENSE ${here}/THIRD-PARTY-NOTICES
   DESTINATION ${share}/doc/warpmend)
+install(FILES ${here}/rules.md DESTINATION ${share}/doc/warpmend/docs)
 install(DIRECTORY ../docs ../examples DESTINATION ${share}/doc/warpmend USE_SOURCE_PERMISSIONS)
 
 set(CPACK_GENERATOR TGZ)

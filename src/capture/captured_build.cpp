@@ -50,7 +50,10 @@ Result<CapturedBuild> run_captured(Command command, const CaptureOptions& option
   CapturedBuild build{std::move(*finished), {}};
   RecordReader reader(agent);
   for (const auto& file : list_folder(records)) {
-    if (auto call = reader.read(read_file(file).value_or(""))) build.calls.push_back(std::move(*call));
+    // A record that is lost could be that of a compile that failed.
+    const auto record = read_file(file, 64 * mebibyte);
+    if (!record) return fail(record.error());
+    if (auto call = reader.read(*record)) build.calls.push_back(std::move(*call));
   }
   return build;
 }
@@ -59,7 +62,9 @@ Result<HandedCall> read_handed_call(const Path& record) {
   const auto scratch = record.parent_path().parent_path();
   const auto orders = read_file(scratch / "orders", 256 * mebibyte);
   if (!orders) return fail(orders.error());
-  auto call = RecordReader(scratch / agent_name).read(read_file(record).value_or(""));
+  const auto text = read_file(record, 64 * mebibyte);
+  if (!text) return fail(text.error());
+  auto call = RecordReader(scratch / agent_name).read(*text);
   if (!call) return fail("cannot read the compiler call in " + record.string());
   return HandedCall{std::move(*call), *orders, scratch / "tmp", scratch / agent_name};
 }

@@ -27,6 +27,8 @@ Result<NpzFile> NpzFile::open(const Path& path) {
                  most_expansion));
     }
     allowance -= member.size;
+  }
+  for (const auto& member : zip->members()) {
     if (member.name.ends_with('/') && member.size == 0) continue;
     const auto name = member.name.substr(0, member.name.size() - (member.name.ends_with(".npy") ? 4 : 0));
     if (!file.members_.emplace(name, member).second)

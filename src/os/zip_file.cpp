@@ -64,7 +64,7 @@ Result<ZipFile> ZipFile::in_memory(std::string_view bytes) {
 }
 
 Result<ZipFile> ZipFile::list(std::shared_ptr<void> zip) {
-  if (!zip) return fail("it is cut short or damaged: the ZIP's list of members is missing");
+  if (!zip) return fail("it is cut short or damaged: the ZIP's list of members is truncated or missing");
   ZipFile file;
   std::string name(4096, '\0');
   int status = unzGoToFirstFile(zip.get());

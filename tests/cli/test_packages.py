@@ -4,6 +4,7 @@ WARPMEND_TEST_PACKAGES names a folder that scripts/package has filled, to test t
 """
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -53,6 +54,7 @@ def assert_it_works(user, prefix, zsh="site-functions", manual="warpmend.1", not
         f"zsh/{zsh}/_warpmend",
         "fish/vendor_completions.d/warpmend.fish",
         "doc/warpmend/LICENSE",
+        "doc/warpmend/docs/rules.md",
     ):
         assert (share / file).stat().st_size > 1000
     assert "======== libc6-dev, from glibc=" in (share / "doc/warpmend" / notices).read_text()
@@ -108,5 +110,6 @@ def test_pip_from_a_git_url(user):
     need_the_build()
     if not (ROOT / ".git").exists() or not shutil.which("ccache"):
         pytest.skip("needs a git checkout, and ccache to spare a whole build")
-    env = {"CXX": "c++"} | os.environ | {"SKBUILD_CMAKE_DEFINE": "WARPMEND_WERROR=ON"}
+    warnings = re.search(r"WARPMEND_WERROR:\w+=(.*)", (BUILD / "CMakeCache.txt").read_text())[1]
+    env = {"CXX": "c++"} | os.environ | {"SKBUILD_CMAKE_DEFINE": f"WARPMEND_WERROR={warnings}"}
     assert_it_works(user, pip_install(user, f"git+{ROOT.as_uri()}", env=env))

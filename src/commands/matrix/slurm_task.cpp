@@ -36,7 +36,9 @@ Result<int> run_phase(const JobFolder& folder, const TrialPlan& plan, bool build
 }  // namespace
 
 Result<int> run_slurm_task(const Path& task_list, std::string_view phase, const Environment& environment) {
-  const auto keys = split(read_file(task_list).value_or(""));
+  const auto listed = read_file(task_list);
+  if (!listed) return fail(listed.error());
+  const auto keys = split(*listed);
   const auto index = static_cast<std::size_t>(parse_int(environment.get("SLURM_ARRAY_TASK_ID")).value_or(-1));
   if (index >= keys.size())
     return fail(
