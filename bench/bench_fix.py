@@ -85,14 +85,16 @@ def own_peak_megabytes(folder: Path, env: dict[str, str]) -> float:
 
 
 def seconds_to_first_trial(folder: Path, env: dict[str, str]) -> tuple[float, float, str]:
-    """From warpmend's start to its first whole build, less the user's own build; a plain copy; the sandbox."""
+    """The wait for the first whole trial, less the user's own build; a plain copy's time; the sandbox."""
     project = folder / "project"
     for index in range(LARGE_PROJECT_FILES):
         source = project / f"part{index // 100}/file{index}.cpp"
         source.parent.mkdir(parents=True, exist_ok=True)
         source.write_text(f"int value{index};\n")
     (project / "main.cpp").write_text("int main() { return uint8_t(0); }\n")
-    (project / "build.sh").write_text("date +at=%s.%N; g++ main.cpp; status=$?; date +at=%s.%N; exit $status\n")
+    (project / "build.sh").write_text(
+        "date +at=%s.%N; g++ main.cpp; status=$?; date +at=%s.%N; exit $status\n"
+    )
     subprocess.run("git init -q && git add .", shell=True, cwd=project, check=True, timeout=TIME_LIMIT)
     command = [str(WARPMEND), "fix", "-v", "--json", "--gpu", "sm_80", "--", "sh", "build.sh"]
     start = time.time()

@@ -26,11 +26,11 @@ conda_create() {
   echo "$*" >"$prefix/.packages"
 }
 
-# build_sanitized TARGET...: builds in build/sanitize, with Clang.
+# build_sanitized PRESET TARGET...: builds in build/PRESET, with Clang.
 build_sanitized() {
   local suffix
   suffix=$(! command -v clang-16 >/dev/null || echo -16)
   scripts/install-packages all
-  CC=clang$suffix CXX=clang++$suffix cmake --preset sanitize >/dev/null
-  cmake --build build/sanitize --target "$@"
+  CC=clang$suffix CXX=clang++$suffix cmake --preset "$1" >/dev/null
+  cmake --build "build/$1" --target "${@:2}"
 }

@@ -1,4 +1,4 @@
-"""Runs clang-tidy on every source of a Ninja build, skipping those that passed with the same inputs.
+"""Runs clang-tidy on every unit of a Ninja build, skipping those that passed with the same inputs.
 
 tidy.py BUILD_FOLDER [PART_OF_PATH...]
 """
@@ -36,7 +36,7 @@ def digest(file: Path) -> bytes:
     return hashlib.sha256(file.read_bytes()).digest()
 
 
-def check(build: Path, source: Path, fingerprint: str) -> bool:
+def check(build: Path, source: Path, settings: Path, fingerprint: str) -> bool:
     if (PASSED / fingerprint).exists():
         return True
     # The system's GCC supplies the standard library, whatever clang-tidy was packaged with.
@@ -47,6 +47,7 @@ def check(build: Path, source: Path, fingerprint: str) -> bool:
     command = [
         "clang-tidy",
         "--quiet",
+        f"--config-file={settings}",
         "-p",
         str(build),
         *(f"--extra-arg={flag}" for flag in extra),
@@ -68,18 +69,20 @@ def main() -> int:
     jobs = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
         source = Path(entry["file"])
-        if source.is_relative_to(build) or not any(part in str(source) for part in wanted):
+        is_unity = source.parent.name == "Unity"
+        if (source.is_relative_to(build) and not is_unity) or not any(part in str(source) for part in wanted):
             continue
         if source not in inputs:
             sys.exit(f"{source} has not been compiled: build first")
-        settings = [folder / ".clang-tidy" for folder in source.parents if (folder / ".clang-tidy").exists()]
+        home = ROOT / source.relative_to(build) if is_unity else source
+        settings = [folder / ".clang-tidy" for folder in home.parents if (folder / ".clang-tidy").exists()]
         fingerprint = hashlib.sha256((version + entry["command"].replace(str(ROOT), "")).encode())
         for file in settings + inputs[source]:
             fingerprint.update(digest(file))
-        jobs[source] = fingerprint.hexdigest()
+        jobs[source] = (settings[0], fingerprint.hexdigest())
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        clean = list(pool.map(lambda source: check(build, source, jobs[source]), jobs))
-    print(f"clang-tidy: {sum(clean)} of {len(clean)} files are clean")
+        clean = list(pool.map(lambda source: check(build, source, *jobs[source]), jobs))
+    print(f"clang-tidy: {sum(clean)} of {len(clean)} units are clean")
     return 0 if all(clean) else 1
 
 

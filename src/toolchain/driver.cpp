@@ -15,10 +15,12 @@ std::pair<std::string_view, std::string_view> first_word_and_rest(std::string_vi
   return {text.substr(0, space), trim(text.substr(space))};
 }
 
-Result<Finished> run_probe(const Environment& environment, bool start) {
+Result<Finished> run_probe(Environment environment, bool start) {
   const auto scratch = Scratch::create(environment);
   if (!scratch) return fail(scratch.error());
   const auto program = scratch->path() / "driver_probe";
+  // The driver would make its cache in the user's home.
+  environment.set("CUDA_CACHE_PATH", scratch->path());
   return write_file(program, driver_probe_agent().front().content)
       .and_then([&] { return make_executable(program); })
       .and_then([&] {

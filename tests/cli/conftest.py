@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import subprocess
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -18,6 +19,23 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 ROOT = Path(__file__).resolve().parents[2]
 WARPMEND = Path(os.environ.get("WARPMEND", ROOT / "build/release/bin/warpmend"))
 TOOLCHAINS = Path(os.environ.get("WARPMEND_TEST_TOOLCHAINS", Path.home() / ".cache/warpmend-dev/toolchains"))
+
+
+def pytest_addoption(parser):
+    parser.addoption("--every-case", action="store_true", help="also run the cases that `sampled` leaves out")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--every-case"):
+        return
+    seen, left_out = Counter(), []
+    for item in items:
+        if mark := item.get_closest_marker("sampled"):
+            if seen[item.function] % mark.args[0]:
+                left_out.append(item)
+            seen[item.function] += 1
+    config.hook.pytest_deselected(items=left_out)
+    items[:] = [item for item in items if item not in left_out]
 
 
 def toolchain(name):

@@ -1,6 +1,7 @@
 """Runs warpmend under caps on memory and time, and on a machine that is short of something."""
 
 import os
+import re
 import shutil
 import subprocess
 
@@ -8,7 +9,7 @@ import pytest
 from conftest import WARPMEND
 
 # AddressSanitizer reserves terabytes of address space, and is several times slower.
-SANITIZED = WARPMEND.exists() and b"__asan_init" in WARPMEND.read_bytes()
+SANITIZED = WARPMEND.exists() and re.search(rb"__[at]san_init", WARPMEND.read_bytes()) is not None
 SECONDS = 300 if SANITIZED else 60
 
 

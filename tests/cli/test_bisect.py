@@ -27,7 +27,9 @@ def test_one_file_is_found_within_the_budget(user, channel, system):
     host_project(user.folder, 8, {5: FAST_MATH})
     before = snapshot(user.folder)
     build, test = BUILDS[system]
-    status, report = bisect(user, "--bad-flags", "-ffast-math", build=build, test=f"echo >{channel.path}; {test}")
+    status, report = bisect(
+        user, "--bad-flags", "-ffast-math", build=build, test=f"echo >{channel.path}; {test}"
+    )
     assert (status, report["culprit"]["files"], report["culprit"]["flags"]) == (
         0,
         ["src/part05.c"],

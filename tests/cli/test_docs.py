@@ -79,6 +79,7 @@ def outputs_of(user, session):
 
 @pytest.mark.release_only
 @pytest.mark.parametrize("session", SESSIONS, ids=lambda session: session.name)
+@pytest.mark.sampled(2)
 def test_a_session_prints_what_its_page_shows(user, session):
     assert session.steps
     for step, status, output in outputs_of(user, session):

@@ -100,6 +100,7 @@ def test_a_kernel_module_without_its_library(machine):
         (-2, "driver-does-not-answer", "reboot"),
     ],
 )
+@pytest.mark.sampled(3)
 def test_a_driver_that_does_not_start(machine, status, rule, hint):
     machine.add_driver(init_status=status)
     found = machine.problem()

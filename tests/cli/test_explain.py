@@ -196,7 +196,9 @@ def test_rules_by_id_and_by_cause(user):
 
 def test_the_reference_page_has_every_rule(user):
     page = user.warpmend("rules", "--format", "markdown").stdout
-    assert set(re.findall(r"(?m)^### (.*)", page)) == {rule["id"] for rule in user.report("rules")[1]["rules"]}
+    assert set(re.findall(r"(?m)^### (.*)", page)) == {
+        rule["id"] for rule in user.report("rules")[1]["rules"]
+    }
 
 
 def test_the_rule_in_the_guide_works(user):

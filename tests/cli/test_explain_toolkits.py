@@ -150,6 +150,7 @@ def explain_failure(user, *command):
 @pytest.mark.parametrize(
     ("cuda", "arguments", "source", "rule", "words"), CASES, ids=[case[3] for case in CASES]
 )
+@pytest.mark.sampled(3)
 def test_nvcc(user, cuda, arguments, source, rule, words):
     (user.folder / "a.cu").write_text(source)
     errors = explain_failure(user, toolchain(f"cuda-{cuda}") / "bin/nvcc", "a.cu", *arguments.split())

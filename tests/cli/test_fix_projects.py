@@ -34,12 +34,13 @@ def check_report(case, report):
         assert part not in report["command"]
 
 
-# Nearly all the time is the compilers', so the sanitized run takes every fifth project.
+# Nearly all the time is the compilers', so the sanitized run takes every twelfth project.
 @pytest.mark.parametrize(
     "file",
-    [pytest.param(file, marks=[pytest.mark.release_only] if i % 5 else []) for i, file in enumerate(CASES)],
+    [pytest.param(file, marks=[pytest.mark.release_only] if i % 12 else []) for i, file in enumerate(CASES)],
     ids=lambda file: file.stem,
 )
+@pytest.mark.sampled(3)
 def test_project(user, tmp_path, file):
     project = BrokenProject(file, tmp_path, TOOLCHAINS)
     case = project.case

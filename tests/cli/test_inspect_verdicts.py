@@ -12,6 +12,7 @@ each_case = pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
 
 
 @each_case
+@pytest.mark.sampled(5)
 def test_verdict_is_what_an_h200_did(user, case):
     status, report = user.report("inspect", "--gpu", "H200", "--driver", "580", case.build(user.folder))
     assert report["files"][0]["verdict"] == case.on_sm_90

@@ -51,7 +51,9 @@ def test_a_junit_file_that_is_too_large(user):
 
 def test_a_result_that_is_too_large(user):
     most = limit("A result file of a suite's test")
-    add_test(user.folder / "s", "big", f'return system("truncate -s {most + 1} out");', '[[result]]\nfile = "out"')
+    add_test(
+        user.folder / "s", "big", f'return system("truncate -s {most + 1} out");', '[[result]]\nfile = "out"'
+    )
     _, report = user.report("validate", "--toolchain", SYSTEM_GCC, "--suite=s", "--only=big")
     assert f"limit of {most} bytes" in report["results"][0]["reason"]
 
@@ -59,7 +61,10 @@ def test_a_result_that_is_too_large(user):
 def test_a_project_too_large_to_copy(user):
     sparse(user.folder / "data", limit("A copy with `--sandbox none`") + 1)
     result = capped(user, "matrix", "--sandbox=none", "--build=true")
-    assert (result.returncode != 0, "20 GiB" in " ".join((result.stdout + result.stderr).split())) == (True, True)
+    assert (result.returncode != 0, "20 GiB" in " ".join((result.stdout + result.stderr).split())) == (
+        True,
+        True,
+    )
 
 
 def test_a_zstd_window_that_is_too_large(user):

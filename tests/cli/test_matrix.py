@@ -350,6 +350,7 @@ def test_a_test_that_hangs_is_stopped(user):
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.sampled(2)
 def test_a_run_killed_at_random_moments_resumes_to_the_same_report(user, channel, seed):
     write(
         user.folder,

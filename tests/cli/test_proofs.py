@@ -14,7 +14,10 @@ KERNEL = "__global__ void NAME(float* x) { *x = 1; }\n"
 
 @pytest.fixture
 def cuda_user(user):
-    user.env |= {"PATH": f"{toolchain('cuda-12.4')}/bin:/usr/bin:/bin", "WARPMEND_SYSTEM_ROOT": str(user.home)}
+    user.env |= {
+        "PATH": f"{toolchain('cuda-12.4')}/bin:/usr/bin:/bin",
+        "WARPMEND_SYSTEM_ROOT": str(user.home),
+    }
     return user
 
 
@@ -68,7 +71,10 @@ def test_a_masked_failure_is_mended(user):
     ],
 )
 def test_a_probe_or_a_first_try_may_fail(user, probe):
-    write(user.folder, {"main.c": FINE, "has_feature.c": TYPO, "omp_test.c": TYPO, "Makefile": "clean:\n\trm x\n"})
+    write(
+        user.folder,
+        {"main.c": FINE, "has_feature.c": TYPO, "omp_test.c": TYPO, "Makefile": "clean:\n\trm x\n"},
+    )
     build = f"{probe}; cc main.c -o app"
     assert cell_of(user, build)["status"] == "pass"
     assert user.report("fix", "--", "sh", "-c", build)[1]["outcome"] == "already-builds"
@@ -100,7 +106,10 @@ def test_what_an_earlier_build_made_is_made_again(user, library, in_git):
 @pytest.mark.parametrize("in_git", [False, True])
 def test_data_and_a_vendors_library_stay(user, in_git):
     write(user.home, {"v.c": "int v(void) { return 0; }\n"})
-    write(user.folder, {"main.c": "int v(void);\nint main(void) { return v(); }\n", ".gitignore": "*.a\n*.bin\n"})
+    write(
+        user.folder,
+        {"main.c": "int v(void);\nint main(void) { return v(); }\n", ".gitignore": "*.a\n*.bin\n"},
+    )
     write(user.folder, dict.fromkeys(["main.obj", "scenes/bunny.obj", "conf.d", "weights.bin"], "v 0 0 0\n"))
     assert user.run("sh", "-c", "cc -c ~/v.c && ar rc libv.a v.o").returncode == 0
     if in_git:
@@ -112,7 +121,10 @@ def test_data_and_a_vendors_library_stay(user, in_git):
 
 def test_a_library_made_by_hand_is_named_as_what_a_fresh_checkout_lacks(user):
     main = 'extern "C" int k();\nint main() { std::vector<int> numbers; return k(); }\n'
-    write(user.folder, {"main.cpp": main, "lib/k.c": "int k(void) { return 0; }\n", "lib/Makefile": LIBRARY_MAKEFILE})
+    write(
+        user.folder,
+        {"main.cpp": main, "lib/k.c": "int k(void) { return 0; }\n", "lib/Makefile": LIBRARY_MAKEFILE},
+    )
     assert user.run("make", "-C", "lib").returncode == 0
     status, report = user.report("fix", "--", "g++", "main.cpp", "-Llib", "-lk")
     assert (status, "A fresh checkout lacks lib/libk.a" in " ".join(report["notes"])) == (1, True)
@@ -121,7 +133,8 @@ def test_a_library_made_by_hand_is_named_as_what_a_fresh_checkout_lacks(user):
 NEEDS_17 = "#include <optional>\nstd::optional<int> limit;\n"
 PRINTS_SIZE = '#include <cstdio>\nint main() { std::printf("%zu", sizeof(REAL)); }\n'
 OVERRIDES = {
-    "a target's own": "FLAGS = -std=c++14\napp: FLAGS += -DREAL=double\napp:\n\tg++ $(FLAGS) new.cpp size.cpp -o app\n",
+    "a target's own": "FLAGS = -std=c++14\napp: FLAGS += -DREAL=double\n"
+    "app:\n\tg++ $(FLAGS) new.cpp size.cpp -o app\n",
     "a later Makefile's": "FLAGS = -std=c++14\nall: new.o\n\t$(MAKE) -C sub -f rules\n"
     "new.o:\n\tg++ $(FLAGS) -c new.cpp\n",
 }
@@ -131,7 +144,10 @@ OVERRIDES = {
 def test_a_fix_keeps_every_other_option(user, makefile):
     size = "#ifndef REAL\n#define REAL float\n#endif\n" + PRINTS_SIZE
     later = "FLAGS = -DREAL=double\nall:\n\tg++ $(FLAGS) ../size.cpp -o ../app\n"
-    write(user.folder, {"new.cpp": NEEDS_17, "size.cpp": size, "Makefile": OVERRIDES[makefile], "sub/rules": later})
+    write(
+        user.folder,
+        {"new.cpp": NEEDS_17, "size.cpp": size, "Makefile": OVERRIDES[makefile], "sub/rules": later},
+    )
     status, report = user.report("fix", "--", "make")
     assert (status, user.run("sh", "-c", f"({report['command']}) >&2 && ./app").stdout) == (0, "8")
 
@@ -149,11 +165,13 @@ def test_link_time_optimisation_outlives_a_change_of_architecture(cuda_user):
         "__global__ void k(float* x) {\n#if __cplusplus >= 201703L\n  *x *= factr;\n#endif\n}\n",
         "#if __cplusplus >= 201703L\n#define SCALE(x) x *= factr\n#else\n#define SCALE(x)\n#endif\n"
         "__global__ void k(float* x) {\n  SCALE(*x);\n}\n",
-        "void k(float* x) {\n#if __cplusplus >= 201703L && !defined __CUDA_ARCH__\n  *x *= factr;\n#endif\n}\n",
+        "void k(float* x) {\n#if __cplusplus >= 201703L && !defined __CUDA_ARCH__\n"
+        "  *x *= factr;\n#endif\n}\n",
         '#if __cplusplus >= 201703L\n#include "typo.h"\n#endif\n',
     ],
     ids=["kernel", "macro", "host", "header"],
 )
+@pytest.mark.sampled(2)
 def test_a_typo_is_not_mended_by_leaving_it_out(cuda_user, source):
     write(cuda_user.folder, {"k.cu": source, "typo.h": "int scale = factr;\n"})
     status, report = cuda_user.report("fix", "--gpu", "A100", "--", "nvcc", "-std=c++17", "-c", "k.cu")
@@ -173,7 +191,9 @@ def test_one_file_without_code_for_the_gpu_is_mended(cuda_user):
     assert (status, report["outcome"], report["findings"][0]["cause"]) == (0, "fixed", "no-kernel-image")
     assert "c.cu" in json.dumps(report["findings"][0]["evidence"])
     # With nothing left to compile, the archive itself shows it.
-    assert cuda_user.report("fix", "--gpu", "A100", "--", "make")[1]["findings"][0]["cause"] == "no-kernel-image"
+    assert (
+        cuda_user.report("fix", "--gpu", "A100", "--", "make")[1]["findings"][0]["cause"] == "no-kernel-image"
+    )
 
 
 def test_a_file_without_kernels_needs_no_code_for_the_gpu(cuda_user):
@@ -182,16 +202,24 @@ def test_a_file_without_kernels_needs_no_code_for_the_gpu(cuda_user):
 
 def test_a_variant_for_another_gpu_is_named(cuda_user):
     status, report = library_with(cuda_user, "gemm_sm90", KERNEL)
-    assert (status, report["outcome"], "gemm_sm90.o on sm_80" in report["notes"][0]) == (0, "already-builds", True)
+    assert (status, report["outcome"], "gemm_sm90.o on sm_80" in report["notes"][0]) == (
+        0,
+        "already-builds",
+        True,
+    )
 
 
 @pytest.mark.release_only
 @pytest.mark.parametrize(
-    "link", ["nvcc -cudart shared main.o", "g++ main.o -L$$(dirname $$(which nvcc))/../lib -lcudart -Wl,-rpath,/opt"]
+    "link",
+    ["nvcc -cudart shared main.o", "g++ main.o -L$$(dirname $$(which nvcc))/../lib -lcudart -Wl,-rpath,/opt"],
 )
 def test_after_a_change_of_toolkit_the_program_starts(cuda_user, link):
     toolchain("cuda-12.9")
-    cuda_user.env |= {"PATH": f"{toolchain('cuda-13.2')}/bin:/usr/bin:/bin", "WARPMEND_TOOLCHAINS": str(TOOLCHAINS)}
+    cuda_user.env |= {
+        "PATH": f"{toolchain('cuda-13.2')}/bin:/usr/bin:/bin",
+        "WARPMEND_TOOLCHAINS": str(TOOLCHAINS),
+    }
     main = "int main() { cudaThreadSynchronize(); }\n"
     write(cuda_user.folder, {"main.cu": main, "Makefile": f"all:\n\tnvcc -c main.cu\n\t{link} -o app\n"})
     status, report = cuda_user.report("fix", "--gpu", "A100", "--", "make")
@@ -201,7 +229,10 @@ def test_after_a_change_of_toolkit_the_program_starts(cuda_user, link):
 
 def test_a_program_that_needs_the_projects_own_library_says_so(user):
     main = "int k(void);\nint main(void) { return k(); }\n"
-    write(user.folder, {"main.c": main, "lib/k.c": "int k(void) { return 0; }\n", "lib/Makefile": LIBRARY_MAKEFILE})
+    write(
+        user.folder,
+        {"main.c": main, "lib/k.c": "int k(void) { return 0; }\n", "lib/Makefile": LIBRARY_MAKEFILE},
+    )
     status, report = user.report("fix", "--", "sh", "-c", "make -C lib libk.so && cc main.c -Llib -lk")
     assert (status, "with lib in LD_LIBRARY_PATH" in report["notes"][0]) == (0, True)
 
@@ -228,7 +259,14 @@ OUTSIDE = {
 @pytest.mark.parametrize("changed", OUTSIDE)
 def test_a_stored_pass_lasts_only_while_what_it_read_is_the_same(user, channel, changed):
     build, test, name, text = OUTSIDE[changed]
-    far = {"scale.h": "\n", "data": "1\n", "check": "true\n", "cases/a": "good\n", "module.py": "\n", "other": ""}
+    far = {
+        "scale.h": "\n",
+        "data": "1\n",
+        "check": "true\n",
+        "cases/a": "good\n",
+        "module.py": "\n",
+        "other": "",
+    }
     write(user.folder.parent / "far", far)
     write(user.folder, {"main.c": '#include <stddef.h>\n#include "../far/scale.h"\n' + FINE})
     user.env["FAR"] = str(user.folder.parent / "far")
@@ -253,6 +291,12 @@ def test_a_failure_for_want_of_something_is_tried_again(user, channel, test):
 
 
 def test_the_middle_of_a_long_output_is_compared(user):
-    arguments = ("--option=V=1.5", "--option=V=1.6", "--build=true", "--test", "seq 900000; echo $V; seq 900000")
+    arguments = (
+        "--option=V=1.5",
+        "--option=V=1.6",
+        "--build=true",
+        "--test",
+        "seq 900000; echo $V; seq 900000",
+    )
     status, report = user.report("matrix", *arguments, "--output=-")
     assert (status, [cell["outputs"] for cell in report["cells"]]) == (1, ["identical", "different"])

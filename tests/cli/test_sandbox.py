@@ -72,6 +72,7 @@ with zipfile.ZipFile(f"ext-{version}-py3-none-any.whl", "w") as wheel:
 
 @pytest.mark.release_only
 @pytest.mark.parametrize(("kind", "place"), [*((kind, "../env") for kind in KINDS), ("none", ".venv")])
+@pytest.mark.sampled(3)
 def test_pip_replaces_a_package_for_the_trial_alone(user_in, kind, place):
     user = user_in(kind)
     write(user.folder, {"pack.py": PACK})
@@ -91,7 +92,8 @@ def test_git_works_in_a_linked_worktree(user_in, kind):
     user.folder = user.home / "tree"
     write(user.folder, {"data": "edited\n"})
     user.assert_passes(
-        "git reset -q --hard && git -c user.name=a -c user.email=a@example.org commit -q --allow-empty -m two",
+        "git reset -q --hard && "
+        "git -c user.name=a -c user.email=a@example.org commit -q --allow-empty -m two",
         'grep committed data && [ "$(git rev-list --count HEAD)" = 2 ]',
     )
 
@@ -118,7 +120,8 @@ mkdir -p new/er; cd new/er; [ "$(/bin/pwd -P)" = "$1/new/er" ]; [ "$(cat ../../f
 cp /bin/sh shell; printf '#!%s -e\\necho "$0 $1"\\n' "$PWD/shell" >script; chmod +x script
 [ "$(./script word)" = "./script word" ]
 [ "$(./shell -c 'readlink /proc/$$/exe')" = "$1/new/er/shell" ]
-python3 -c 'import socket as s; a = s.socket(s.AF_UNIX); a.bind("s"); a.listen(); s.socket(s.AF_UNIX).connect("s")'
+python3 -c 'import socket as s; a = s.socket(s.AF_UNIX); a.bind("s"); a.listen()
+s.socket(s.AF_UNIX).connect("s")'
 mkfifo pipe; echo through >pipe & [ "$(cat pipe)" = through ]
 echo seen >/dev/stdout >printed; cat /dev/stdin <printed | grep seen
 cd ../..; [ "$(find . -type f | wc -l)" = 15 ]
@@ -128,7 +131,8 @@ cd ../..; [ "$(find . -type f | wc -l)" = 15 ]
 @pytest.mark.parametrize("kind", LAYERED)
 def test_every_change_to_a_file_is_seen_and_then_gone(user_in, kind):
     user = user_in(kind)
-    names = "appended emptied cut mode time by-descriptor linked target moved replaced folder/inner/file full/file"
+    names = "appended emptied cut mode time by-descriptor linked target moved replaced"
+    names += " folder/inner/file full/file"
     deep = [f"deep/{'a/' * depth}{name}" for depth in range(9) for name in "0z"]
     write(user.base / "far", dict.fromkeys([*names.split(), *deep], "old\n"))
     write(user.folder, {"operations": FILE_OPERATIONS})
@@ -161,7 +165,10 @@ def test_the_probes_proof_and_test_of_fix_are_confined(user_in, kind):
     write(user.folder.parent, {"out/results.csv": "kept\n"})
     write(user.folder, {"main.cpp": NEEDS_VECTOR, "notes": "kept\n"})
     # With this option the compiler writes a file of its own, once it gets that far.
-    write(user.folder, {"Makefile": "all:\n\tg++ -fdump-rtl-expand=notes main.cpp -o app\n\trm ../out/*\n\tcp app ../out\n"})
+    write(
+        user.folder,
+        {"Makefile": "all:\n\tg++ -fdump-rtl-expand=notes main.cpp -o app\n\trm ../out/*\n\tcp app ../out\n"},
+    )
     with user.harming_nothing():
         status, report = user.report("fix", "--test", "../out/app && rm notes", "--", "make")
         assert (status, report["proof"]["tested"], report["sandbox"]) == (0, True, kind)
@@ -248,7 +255,10 @@ def test_without_any_sandbox_nothing_runs_until_the_user_agrees(user, refusing, 
     write(user.folder, {"main.cpp": NEEDS_VECTOR})
     program = refusing("unshare", "ptrace", "landlock")
     result = user.run(*program, *command, stdin=subprocess.DEVNULL)
-    assert (result.returncode, "--sandbox none" in " ".join((result.stdout + result.stderr).split())) == (3, True)
+    assert (result.returncode, "--sandbox none" in " ".join((result.stdout + result.stderr).split())) == (
+        3,
+        True,
+    )
     result = user.run(*program, command[0], "--json", "--sandbox=none", *command[1:])
     assert json.loads(result.stdout)["sandbox"] == "none"
 

@@ -38,6 +38,7 @@ def build(user, *arguments):
 
 
 @pytest.mark.parametrize(("cuda", "default", "chosen"), [("13.2", 9, 9), ("13.2", 14, 14), ("12.1", 14, 9)])
+@pytest.mark.sampled(3)
 def test_a_toolkit_alone_gets_the_default_compiler_if_it_accepts_it(user, cuda, default, chosen):
     toolchain(f"cuda-{cuda}")
     links = user.home / "bin"

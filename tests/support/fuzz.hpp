@@ -1,13 +1,13 @@
 #pragma once
 
-#include <cstdint>
 #include <cstdlib>
 #include <string_view>
 
 namespace warpmend {
 
-/// Each fuzz target defines this.
-void fuzz_one(std::string_view input);
+using FuzzFunction = void (*)(std::string_view input);
+
+bool add_fuzz_target(std::string_view name, FuzzFunction function);
 
 inline void require(bool holds) {
   if (!holds) std::abort();
@@ -15,8 +15,8 @@ inline void require(bool holds) {
 
 }  // namespace warpmend
 
-// NOLINTNEXTLINE(readability-identifier-naming, misc-definitions-in-headers): libFuzzer's entry point
-extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  warpmend::fuzz_one({reinterpret_cast<const char*>(data), size});
-  return 0;
-}
+/// Starts the function of a target, which gets `input`. Its seeds are in tests/fuzz/seeds/NAME.
+#define FUZZ_TARGET(name)                                           \
+  void fuzz_##name(std::string_view input);                         \
+  const bool has_fuzz_##name = add_fuzz_target(#name, fuzz_##name); \
+  void fuzz_##name(std::string_view input)

@@ -27,14 +27,10 @@ constexpr std::uint64_t this_family_only = 0x200000;
 
 ImageKind kind_of(std::uint16_t number) {
   switch (number) {
-    case 1:
-      return ImageKind::ptx;
-    case 2:
-      return ImageKind::cubin;
-    case 8:
-      return ImageKind::lto_ir;
-    default:
-      return ImageKind::other;
+    case 1: return ImageKind::ptx;
+    case 2: return ImageKind::cubin;
+    case 8: return ImageKind::lto_ir;
+    default: return ImageKind::other;
   }
 }
 

@@ -66,11 +66,8 @@ std::optional<std::string> take_message(std::string_view message, ProcessRecord&
   if (message.empty()) return std::nullopt;
   MessageFields fields(message.substr(1));
   switch (static_cast<wire::Message>(message.front())) {
-    case wire::Message::hello:
-      record.id = fields.number();
-      return "!";
-    case wire::Message::kernel:
-      return take_kernel(fields, record, shelf, choices);
+    case wire::Message::hello: record.id = fields.number(); return "!";
+    case wire::Message::kernel: return take_kernel(fields, record, shelf, choices);
     case wire::Message::library: {
       auto& library =
           record.libraries.emplace_back(LoadedLibrary{{}, fields.number(), fields.number(), fields.number()});
@@ -96,9 +93,7 @@ std::optional<std::string> take_message(std::string_view message, ProcessRecord&
       record.unwritten.push_back(
           {fields.number<std::uint32_t>(), fields.number(), fields.number(), fields.number()});
       break;
-    case wire::Message::exiting:
-      record.reached_exit = true;
-      break;
+    case wire::Message::exiting: record.reached_exit = true; break;
   }
   return std::nullopt;
 }

@@ -3,7 +3,7 @@
 
 namespace warpmend {
 
-void fuzz_one(std::string_view input) {
+FUZZ_TARGET(binary_file) {
   static const auto catalog = Catalog::load({}).value();
   const auto file = read_binary(input);
   if (!file) {

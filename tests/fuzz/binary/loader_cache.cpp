@@ -4,7 +4,7 @@
 
 namespace warpmend {
 
-void fuzz_one(std::string_view input) {
+FUZZ_TARGET(loader_cache) {
   const auto libraries = read_loader_cache(input);
   require(!libraries || libraries->size() <= input.size());
 }

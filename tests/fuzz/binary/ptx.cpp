@@ -3,7 +3,7 @@
 
 namespace warpmend {
 
-void fuzz_one(std::string_view input) {
+FUZZ_TARGET(ptx) {
   const auto lint = lint_ptx(input);
   require(!lint || lint->faults.size() <= lint->kernels + lint->device_functions);
 }

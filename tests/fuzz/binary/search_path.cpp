@@ -2,8 +2,10 @@
 #include "support/fuzz.hpp"
 #include "toolchain/processor.hpp"
 
+namespace warpmend {
+
 /// The input is a program's RPATH, then its RUNPATH, then LD_LIBRARY_PATH.
-void warpmend::fuzz_one(std::string_view input) {
+FUZZ_TARGET(search_path) {
   // A zero byte would cut the library's name off, and leave any file to be opened.
   if (contains(input, {"\0", 1})) return;
   auto lists = split(input, "\n");
@@ -14,3 +16,5 @@ void warpmend::fuzz_one(std::string_view input) {
   const auto found = Loader(environment).resolve("/nowhere/program", linkage, own_processor.in_reports);
   require(found.size() == 1 && status_of(found.front()) == "missing");
 }
+
+}  // namespace warpmend

@@ -5,7 +5,7 @@
 
 namespace warpmend {
 
-void fuzz_one(std::string_view input) {
+FUZZ_TARGET(zip) {
   std::uint64_t allowance = mebibyte;
   std::uint64_t unpacked = 0;
   const ZipVisitor visitor{[](const auto&, auto) { return true; },

@@ -2,7 +2,9 @@
 #include "compiler/device_targets.hpp"
 #include "support/fuzz.hpp"
 
-void warpmend::fuzz_one(std::string_view input) {
+namespace warpmend {
+
+FUZZ_TARGET(call_record) {
   const auto call = RecordReader("/agent.so").read(input);
   if (!call) return;
   require(call->line.with_words(call->line.words()).words() == call->line.words());
@@ -10,3 +12,5 @@ void warpmend::fuzz_one(std::string_view input) {
   const auto command = replay_command(*call, failing_stage(*call), failing_source(*call), "/scratch");
   require(command.arguments.back().starts_with("/scratch"));
 }
+
+}  // namespace warpmend

@@ -4,7 +4,9 @@
 #include "numerics/element_type.hpp"
 #include "support/fuzz.hpp"
 
-void warpmend::fuzz_one(std::string_view input) {
+namespace warpmend {
+
+FUZZ_TARGET(option_values) {
   static const auto catalog = Catalog::load({}).value();
   const std::string text(input);
   if (const auto time = parse_time("--timeout", text)) require(time->count() > 0);
@@ -14,3 +16,5 @@ void warpmend::fuzz_one(std::string_view input) {
   HostVersion::parse(text);
   ElementType::parse(text);
 }
+
+}  // namespace warpmend

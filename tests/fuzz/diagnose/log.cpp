@@ -3,7 +3,9 @@
 #include "diagnose/diagnoser.hpp"
 #include "support/fuzz.hpp"
 
-void warpmend::fuzz_one(std::string_view input) {
+namespace warpmend {
+
+FUZZ_TARGET(log) {
   static const auto catalog = Catalog::load({}).value();
   static const auto diagnoser = Diagnoser::load(catalog, {}).value();
   auto rest = input;
@@ -15,3 +17,5 @@ void warpmend::fuzz_one(std::string_view input) {
   }
   require(diagnoser.diagnose(input, {.failed = true}).faults.at(0).finding.severity == Severity::error);
 }
+
+}  // namespace warpmend

@@ -2,7 +2,9 @@
 #include "diagnose/rules/wording.hpp"
 #include "support/fuzz.hpp"
 
-void warpmend::fuzz_one(std::string_view input) {
+namespace warpmend {
+
+FUZZ_TARGET(rule_file) {
   const Lookup lookup = [](std::string_view name) { return name.size() % 2 == 0 ? "sm_86" : ""; };
   Values captured;
   if (const auto condition = Condition::parse(input); condition && condition->check_expressions()) {
@@ -18,3 +20,5 @@ void warpmend::fuzz_one(std::string_view input) {
     if (table.status()) all_hold(rule.when, lookup, captured);
   }
 }
+
+}  // namespace warpmend

@@ -7,8 +7,10 @@
 #include "support/temp_tree.hpp"
 #include "toolchain/data_folders.hpp"
 
+namespace warpmend {
+
 /// The input is each of the tables that a site or a user may extend.
-void warpmend::fuzz_one(std::string_view input) {
+FUZZ_TARGET(site_tables) {
   static const TempTree site;
   if (!DataTable::parse(input, "table.toml")) return;
   for (const auto* name : {"toolkits.toml", "gpus.toml", "bad-pairs.toml", "compiler-bugs.toml",
@@ -23,3 +25,5 @@ void warpmend::fuzz_one(std::string_view input) {
   if (const auto libraries = KnownLibraries::load(folders)) require(libraries->find("cublas") != nullptr);
   if (ApiTable apis; apis.load(folders)) require(apis.about("std::vector").contains("header"));
 }
+
+}  // namespace warpmend

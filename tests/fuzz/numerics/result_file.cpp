@@ -21,7 +21,7 @@ Result<ComparedPart> compare_bytes(std::string_view ours, std::string_view their
 }  // namespace
 
 /// The input is two files with a form feed between them.
-void fuzz_one(std::string_view input) {
+FUZZ_TARGET(result_file) {
   const auto ours = input.substr(0, input.find('\f'));
   const auto theirs = input.substr(std::min(ours.size() + 1, input.size()));
   // Unpacking has its own target, and a small input can unpack to gigabytes.

@@ -2,8 +2,10 @@
 #include "support/fuzz.hpp"
 #include "support/temp_tree.hpp"
 
+namespace warpmend {
+
 /// The input is a project's build file, and what its configured folder remembers.
-void warpmend::fuzz_one(std::string_view input) {
+FUZZ_TARGET(adapters) {
   static const TempTree folder;
   const std::vector<Change> changes{TargetEdit{.removed = {{35}}, .added = {{{80}}}},
                                     SetStandard{},
@@ -35,3 +37,5 @@ void warpmend::fuzz_one(std::string_view input) {
     }
   }
 }
+
+}  // namespace warpmend

@@ -6,7 +6,9 @@
 #include "project/switches.hpp"
 #include "support/fuzz.hpp"
 
-void warpmend::fuzz_one(std::string_view input) {
+namespace warpmend {
+
+FUZZ_TARGET(build_files) {
   const std::string text(input);
   const auto retargeted =
       retarget_file(text, {.removed = {{35}, {60}}, .added = {{{80}}, {{80}, true}}, .from_indirect = true});
@@ -21,3 +23,5 @@ void warpmend::fuzz_one(std::string_view input) {
   for (const auto* name : {"Makefile", "CMakeLists.txt", "meson_options.txt", "setup.py"})
     find_switches(name, text, switches);
 }
+
+}  // namespace warpmend

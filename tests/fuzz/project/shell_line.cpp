@@ -2,7 +2,9 @@
 #include "project/project.hpp"
 #include "support/fuzz.hpp"
 
-void warpmend::fuzz_one(std::string_view input) {
+namespace warpmend {
+
+FUZZ_TARGET(shell_line) {
   Recipe recipe({"sh", "-c", std::string(input)}, "/p", {});
   auto& line = recipe.line();
   for (const auto& step : line.steps()) {
@@ -13,3 +15,5 @@ void warpmend::fuzz_one(std::string_view input) {
   recipe.prepend_folder("PATH", "/x");
   require(!recipe.command().empty());
 }
+
+}  // namespace warpmend

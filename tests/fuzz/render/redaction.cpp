@@ -2,7 +2,9 @@
 
 #include "support/fuzz.hpp"
 
-void warpmend::fuzz_one(std::string_view input) {
+namespace warpmend {
+
+FUZZ_TARGET(redaction) {
   const std::string text(input);
   const std::string secret = "MadeUp0123456789";
   Environment environment;
@@ -11,3 +13,5 @@ void warpmend::fuzz_one(std::string_view input) {
   const auto parts = redacted({text + secret + text, text}, PrivateValues::of(environment));
   require(!contains(parts.at(0), secret));
 }
+
+}  // namespace warpmend

@@ -4,7 +4,9 @@
 #include "support/fuzz.hpp"
 #include "support/temp_tree.hpp"
 
-void warpmend::fuzz_one(std::string_view input) {
+namespace warpmend {
+
+FUZZ_TARGET(sandbox_paths) {
   require(mount_points_in(input).size() <= lines_of(input).size());
 
   static const TempTree tree;
@@ -22,3 +24,5 @@ void warpmend::fuzz_one(std::string_view input) {
   require(linked && read_start(file, 9) == "real");
   remove_tree(tree / "layer");
 }
+
+}  // namespace warpmend

@@ -5,8 +5,10 @@
 #include "toolchain/pytorch.hpp"
 #include "toolchain/system.hpp"
 
+namespace warpmend {
+
 /// The input is each of the files that a version is read from.
-void warpmend::fuzz_one(std::string_view input) {
+FUZZ_TARGET(installed_files) {
   static const TempTree root;
   for (const auto* name : {"include/cuda_runtime_api.h", "include/nccl.h", "lib/libnccl.so",
                            "torch/version.py", "etc/os-release", "proc/driver/nvidia/version"})
@@ -20,3 +22,5 @@ void warpmend::fuzz_one(std::string_view input) {
   // This starts a process, which would take nearly all of the time.
   if (input.size() % 41 == 0) require(!contains(describe_system(environment).name, "\n"));
 }
+
+}  // namespace warpmend

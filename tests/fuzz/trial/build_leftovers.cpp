@@ -3,8 +3,10 @@
 #include "trial/fresh_checkout.hpp"
 #include "trial/masked_failures.hpp"
 
+namespace warpmend {
+
 // The input is a build's text, its log, and each kind of file that it may have left.
-void warpmend::fuzz_one(std::string_view input) {
+FUZZ_TARGET(build_leftovers) {
   static const TempTree tree;
   const auto source = tree.add("p/k.cu", "");
   Project project{.folder = tree / "p", .inventory = {.roots = {tree / "p"}, .files = {source}}};
@@ -16,3 +18,5 @@ void warpmend::fuzz_one(std::string_view input) {
   require(!masked_failures({.finished = {.output = std::string(input)}}, project) ||
           contains(input, "make") || contains(input, "ninja"));
 }
+
+}  // namespace warpmend

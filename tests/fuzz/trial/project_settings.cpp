@@ -3,7 +3,9 @@
 #include "commands/matrix/toolchain_axis.hpp"
 #include "support/fuzz.hpp"
 
-void warpmend::fuzz_one(std::string_view input) {
+namespace warpmend {
+
+FUZZ_TARGET(project_settings) {
   const auto settings = ProjectSettings::parse(input, "warpmend.toml", "/nowhere");
   if (!settings) return;
   settings->commands();
@@ -16,3 +18,5 @@ void warpmend::fuzz_one(std::string_view input) {
   overridden_arguments({.program = "nvcc", .line = CompilerLine(others, CompilerKind::nvcc)},
                        {.flags = flags, .dropped_flags = others});
 }
+
+}  // namespace warpmend

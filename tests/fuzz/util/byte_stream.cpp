@@ -29,7 +29,7 @@ Result<std::string> decoded(std::string_view input, std::size_t piece_size) {
 
 }  // namespace
 
-void fuzz_one(std::string_view input) {
+FUZZ_TARGET(byte_stream) {
   const auto at_once = decoded(input, mebibyte);
   const auto in_pieces = decoded(input, 7);
   require(!at_once || !in_pieces || *at_once == *in_pieces);

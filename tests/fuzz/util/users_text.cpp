@@ -3,7 +3,9 @@
 #include "util/shell_quote.hpp"
 #include "util/version.hpp"
 
-void warpmend::fuzz_one(std::string_view input) {
+namespace warpmend {
+
+FUZZ_TARGET(users_text) {
   const auto shown = printable(input);
   require(printable(shown) == shown);
   const auto cut = shortened(shown, 20);
@@ -14,3 +16,5 @@ void warpmend::fuzz_one(std::string_view input) {
   const auto literal = input.substr(0, 200);
   require(Pattern(Pattern::escape(literal)).matches_whole(literal));
 }
+
+}  // namespace warpmend

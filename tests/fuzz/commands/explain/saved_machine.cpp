@@ -4,7 +4,7 @@
 
 namespace warpmend {
 
-void fuzz_one(std::string_view input) {
+FUZZ_TARGET(saved_machine) {
   const auto machine = parse_saved_machine(input);
   if (!machine) return;
   for (const auto& finding : machine->findings) require(finding.remedies.empty());

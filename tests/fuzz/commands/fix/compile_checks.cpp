@@ -2,7 +2,9 @@
 #include "commands/fix/proof/vanished_code.hpp"
 #include "support/fuzz.hpp"
 
-void warpmend::fuzz_one(std::string_view input) {
+namespace warpmend {
+
+FUZZ_TARGET(compile_checks) {
   require(!has_code_at(input, "k.cu", 3) || contains(input, "k.cu"));
 
   std::vector<CompileCall> calls;
@@ -13,3 +15,5 @@ void warpmend::fuzz_one(std::string_view input) {
   require(compare_compiles({&calls.back()}, {&calls.back()}, plan).unstated.empty());
   compare_compiles({&calls.front()}, {&calls.back()}, plan);
 }
+
+}  // namespace warpmend

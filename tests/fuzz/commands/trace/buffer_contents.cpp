@@ -1,8 +1,10 @@
 #include "commands/trace/buffer_summary.hpp"
 #include "support/fuzz.hpp"
 
+namespace warpmend {
+
 /// The input is memory that a kernel left behind.
-void warpmend::fuzz_one(std::string_view input) {
+FUZZ_TARGET(buffer_contents) {
   if (input.empty()) return;
   const auto choice = static_cast<std::uint8_t>(input.front());
   const auto bytes = input.substr(1);
@@ -16,3 +18,5 @@ void warpmend::fuzz_one(std::string_view input) {
     require(!summary_in_words(summary).empty());
   }
 }
+
+}  // namespace warpmend

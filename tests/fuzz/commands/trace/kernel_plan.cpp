@@ -7,7 +7,7 @@
 
 namespace warpmend {
 
-void fuzz_one(std::string_view input) {
+FUZZ_TARGET(kernel_plan) {
   for (const auto& argument : declared_arguments(input)) require(argument.lanes >= 1 && argument.lanes <= 4);
   require(python_frames(input).size() <= 8);
   static_cast<void>(TypeChoice::parse(input));

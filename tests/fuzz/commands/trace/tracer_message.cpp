@@ -3,7 +3,7 @@
 
 namespace warpmend {
 
-void fuzz_one(std::string_view input) {
+FUZZ_TARGET(tracer_message) {
   // Slashes would let it open any file.
   if (contains(input, "/")) return;
   ProcessRecord record;

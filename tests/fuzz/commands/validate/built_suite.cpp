@@ -4,7 +4,7 @@
 
 namespace warpmend {
 
-void fuzz_one(std::string_view input) {
+FUZZ_TARGET(built_suite) {
   if (const auto manifest = TestManifest::parse("bugs", "name", std::string(input), "test.toml")) {
     for (const auto& rule : manifest->results) require(!contains(rule.file, "/"));
   }

@@ -5,7 +5,7 @@
 
 namespace warpmend {
 
-void fuzz_one(std::string_view input) {
+FUZZ_TARGET(saved_validation) {
   const auto saved = parse_saved_validation(input);
   if (!saved) return;
   auto merged = merge_validations({*saved, *saved});
