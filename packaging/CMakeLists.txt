@@ -30,8 +30,8 @@ install(FILES ${here}/warpmend.1 DESTINATION ${share}/man/man1)
 install(FILES ${here}/warpmend.bash DESTINATION ${share}/bash-completion/completions RENAME warpmend)
 install(FILES ${here}/warpmend.fish DESTINATION ${share}/fish/vendor_completions.d)
 install(FILES ${here}/_warpmend DESTINATION ${share}/zsh/site-functions)
-install(FILES ../README.md ../CHANGELOG.md ../LICENSE ${here}/THIRD-PARTY-NOTICES
-  DESTINATION ${share}/doc/warpmend)
+install(FILES ../README.md ../CHANGELOG.md ../CONTRIBUTING.md ../LICENSE
+  ${here}/THIRD-PARTY-NOTICES DESTINATION ${share}/doc/warpmend)
 install(FILES ${here}/rules.md DESTINATION ${share}/doc/warpmend/docs)
 install(DIRECTORY ../docs ../examples DESTINATION ${share}/doc/warpmend USE_SOURCE_PERMISSIONS)
 

@@ -3,10 +3,8 @@
 #include <optional>
 #include <string_view>
 
-namespace warpmend {
-
 /// What each kind of fix costs the user. Candidates are tried cheapest first.
-namespace cost {
+namespace warpmend::cost {
 inline constexpr int flag = 8;
 inline constexpr int edit = 10;
 inline constexpr int fewer_gpus = 15;
@@ -26,6 +24,4 @@ inline std::optional<int> named(std::string_view name) {
   if (name == "lost-feature") return lost_feature;
   return name == "risky" ? std::optional(risky) : std::nullopt;
 }
-}  // namespace cost
-
-}  // namespace warpmend
+}  // namespace warpmend::cost

@@ -41,7 +41,7 @@ std::vector<Option> options_of(const Subcommand& command) {
 }
 
 std::string bash_offer(const Option& option) {
-  const auto choices = "-W " + shell_quote(join(option.choices, " "));
+  auto choices = "-W " + shell_quote(join(option.choices, " "));
   switch (offer_for(option)) {
     case Offer::nothing: return "-W ''";
     case Offer::choices: return choices;
@@ -53,7 +53,7 @@ std::string bash_offer(const Option& option) {
 }
 
 std::string zsh_offer(const Option& option) {
-  const auto choices = format("({})", join(option.choices, " "));
+  auto choices = format("({})", join(option.choices, " "));
   switch (offer_for(option)) {
     case Offer::nothing: return " ";
     case Offer::choices: return choices;
@@ -65,7 +65,7 @@ std::string zsh_offer(const Option& option) {
 }
 
 std::string fish_offer(const Option& option) {
-  const auto choices = format("-f -a '{}'", join(option.choices, " "));
+  auto choices = format("-f -a '{}'", join(option.choices, " "));
   switch (offer_for(option)) {
     case Offer::nothing: return "-f";
     case Offer::choices: return choices;

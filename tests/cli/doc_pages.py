@@ -14,7 +14,11 @@ from dataclasses import dataclass, field
 
 from conftest import ROOT
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md")), *sorted(ROOT.glob("examples/**/*.md"))]
+PAGES = [
+    *sorted(ROOT.glob("*.md")),
+    *sorted(ROOT.glob("docs/**/*.md")),
+    *sorted(ROOT.glob("examples/**/*.md")),
+]
 FENCED = re.compile(r"(?ms)^(?P<fence>`{3,})(?P<language>\w*)\n(?P<body>.*?)^(?P=fence)$")
 MARK = re.compile(
     r"<!-- (?:example: (?P<example>[\w-]+)(?:, with: (?P<needs>.*?))?|(?P<vary>numbers vary)) -->"

@@ -7,6 +7,7 @@ import struct
 import pytest
 from conftest import ROOT
 from hard_conditions import assert_refused, capped
+from report_schema import SCHEMA
 from site_suite import SYSTEM_GCC, add_test
 
 ROWS = dict(re.findall(r"(?m)^\|([^|]+)\|([^|]*\d[^|]*)\|$", (ROOT / "docs/limits.md").read_text()))
@@ -98,11 +99,11 @@ def test_errors_past_the_limit_are_counted(user):
 
 def test_too_many_causes(user):
     most = limit("Causes in a report")
-    rule = '[[rule]]\nid = "r{0}"\ncause = "compiler-flag"\npatterns = ["fault {0}!"]\nsummary = "{0}"\n'
+    rule = '[[rule]]\nid = "r{0}"\ncause = "{1}"\npatterns = ["fault {0}!"]\nsummary = "{0}"\n'
     (user.folder / ".warpmend/rules").mkdir(parents=True)
-    rules = "".join(rule.format(number) for number in range(most + 5))
+    rules = "".join(rule.format(*each) for each in enumerate(SCHEMA["$defs"]["cause"]["enum"]))
     (user.folder / ".warpmend/rules/a.toml").write_text("version = 1\n" + rules)
-    log = "".join(f"fault {number}!\n" for number in range(most + 5))
+    log = "".join(f"fault {number}!\n" for number in range(most + 16))
     assert len(user.report("explain", input=log)[1]["findings"]) == most
 
 

@@ -82,7 +82,7 @@ Result<> explain_failure(const DoctorContext& context, const ToolchainProof& pro
 /// Tries the compiler that the first remedy names.
 void try_other_host(const DoctorContext& context, Finding& finding, Progress& progress) {
   const auto* host = accepted_host(context.machine);
-  if (!host || finding.remedies.empty() ||
+  if (host == nullptr || finding.remedies.empty() ||
       finding.remedies.front().command != other_host(context.machine).command)
     return;
   auto environment = context.machine.environment;

@@ -68,11 +68,10 @@ void add_table(Screen& screen, const Validation& validation) {
 std::string cell_text(const TestResult* result) {
   if (!result || result->outcome.skip == SkipKind::other_model) return "-";
   if (result->outcome.skip == SkipKind::not_run_yet) return "built";
-  const auto status = id_of(result->outcome.status);
+  const std::string status(id_of(result->outcome.status));
   const auto shown =
       result->outcome.failed() && result->change != StatusChange::known_failure ? upper(status) : status;
-  return result->change == StatusChange::none ? std::string(shown)
-                                              : format("{} ({})", shown, id_of(result->change));
+  return result->change == StatusChange::none ? shown : format("{} ({})", shown, id_of(result->change));
 }
 
 std::string totals_in_words(const Validation& validation, std::string_view toolchain) {

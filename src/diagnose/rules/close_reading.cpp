@@ -8,7 +8,7 @@
 namespace warpmend {
 namespace {
 
-constexpr std::string_view reader = "own-words";
+constexpr std::string_view close_reader = "own-words";
 constexpr std::size_t most_errors_read = 40;
 constexpr std::size_t most_last_words = 8;
 
@@ -40,7 +40,7 @@ void read_errors(const Scope& scope, std::vector<Claim>& claims) {
   for (auto& claim : claims) {
     if (!is_unexplained(claim)) continue;
     if (++read > most_errors_read) return;
-    auto better = offer(*claim.event, reader, scope);
+    auto better = offer(*claim.event, close_reader, scope);
     if (!better || better->rule->cause == Cause::not_gpu_related) continue;
     if (!tells_a_cause(*better) && claim.rule->role != Role::vague) continue;
     better->values.merge(claim.values);
@@ -83,7 +83,7 @@ void read_closely(const std::vector<Event>& last_lines, const Scope& scope, std:
     const auto is_this_line = [&](const Claim& claim) { return claim.event->text == line.text; };
     if ((!line.is_failure && !lacks_a_reason) || std::ranges::any_of(same, is_this_line)) continue;
     if (!has_unknown_error && !may_be_of_interest(line)) continue;
-    auto claim = offer(line, line.is_failure ? reader : "own-words-in-a-warning", scope);
+    auto claim = offer(line, line.is_failure ? close_reader : "own-words-in-a-warning", scope);
     if (claim && tells_a_cause(*claim)) claims.insert(same.end(), std::move(*claim));
   }
 }

@@ -29,11 +29,11 @@ bool is_read_only(const Path& path) {
 }
 
 /// An overlay shows the upper folder's permissions and owner.
-void make_folder_like(const Path& real, const Path& folder) {
+void make_folder_like(const Path& real, const Path& copy) {
   struct stat status{};
-  if (stat(real.c_str(), &status) != 0 || mkdir(folder.c_str(), S_IRWXU) != 0) return;
-  if (may_mount()) std::ignore = chown(folder.c_str(), status.st_uid, status.st_gid);
-  chmod(folder.c_str(), (status.st_mode & 07777U) | S_IRWXU);
+  if (stat(real.c_str(), &status) != 0 || mkdir(copy.c_str(), S_IRWXU) != 0) return;
+  if (may_mount()) std::ignore = chown(copy.c_str(), status.st_uid, status.st_gid);
+  chmod(copy.c_str(), (status.st_mode & 07777U) | S_IRWXU);
 }
 
 class MountPlanner {
@@ -54,10 +54,10 @@ class MountPlanner {
     Paths written{real_path(plan_.environment.get("HOME")), "/var/tmp"};
     append(written, plan_.folders);
     append(written, plan_.neighbours);
-    for (const auto& folder : written) {
-      if (is_folder(folder) &&
-          std::ranges::none_of(plan_.hidden, [&](const Path& each) { return is_within(folder, each); }))
-        upper_folder(folder);
+    for (const auto& path : written) {
+      if (is_folder(path) &&
+          std::ranges::none_of(plan_.hidden, [&](const Path& each) { return is_within(path, each); }))
+        upper_folder(path);
     }
     for (const auto& path : plan_.hidden) {
       if (const auto hidden = hide(path); !hidden) return fail(hidden.error());

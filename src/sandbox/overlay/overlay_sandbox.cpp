@@ -93,11 +93,11 @@ Result<std::unique_ptr<Sandbox>> overlay_sandbox(const SandboxPlan& plan) {
   });
   if (!mounted) return fail(mounted.error());
   auto sandbox = std::make_unique<OverlaySandbox>(plan, std::move(memory), std::move(*mounted));
-  for (const auto& folder : plan.folders) {
+  for (const auto& path : plan.folders) {
     const bool is_hidden =
-        std::ranges::any_of(plan.hidden, [&](const Path& each) { return is_within(folder, each); });
-    if (const auto reason = is_hidden ? "" : sandbox->why_unfit(folder); !reason.empty())
-      return fail(format("{} {}", folder.string(), reason));
+        std::ranges::any_of(plan.hidden, [&](const Path& each) { return is_within(path, each); });
+    if (const auto reason = is_hidden ? "" : sandbox->why_unfit(path); !reason.empty())
+      return fail(format("{} {}", path.string(), reason));
   }
   return sandbox;
 }

@@ -15,7 +15,7 @@ constexpr PathPlace second{.path = 1};
 constexpr PathPlace at_first{0, 1};
 constexpr PathPlace open_file{.descriptor = 0};
 
-constexpr auto calls = [] {
+constexpr auto path_calls = [] {
   using enum FileAction;
   return std::to_array<FileCall>({
       {SYS_openat, open, at_first, true, 2},
@@ -89,7 +89,7 @@ constexpr std::uint32_t first_unknown_call = 452;
 
 }  // namespace
 
-std::span<const FileCall> file_calls() { return calls; }
+std::span<const FileCall> file_calls() { return path_calls; }
 
 std::vector<sock_filter> file_call_filter(std::uint32_t processor) {
   std::vector<sock_filter> filter{{BPF_LD | BPF_W | BPF_ABS, 0, 0, offsetof(seccomp_data, arch)},
@@ -101,7 +101,7 @@ std::vector<sock_filter> file_call_filter(std::uint32_t processor) {
         {static_cast<std::uint16_t>(BPF_JMP | test | BPF_K), 0, 1, static_cast<std::uint32_t>(number)});
     filter.push_back({BPF_RET | BPF_K, 0, 0, answer});
   };
-  for (const auto& call : calls) answer_if(BPF_JEQ, call.number, SECCOMP_RET_TRACE);
+  for (const auto& call : path_calls) answer_if(BPF_JEQ, call.number, SECCOMP_RET_TRACE);
   for (const auto number : refused) answer_if(BPF_JEQ, number, SECCOMP_RET_ERRNO | ENOSYS);
   answer_if(BPF_JGE, first_unknown_call, SECCOMP_RET_ERRNO | ENOSYS);
   filter.push_back({BPF_RET | BPF_K, 0, 0, SECCOMP_RET_ALLOW});

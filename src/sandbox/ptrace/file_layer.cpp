@@ -75,6 +75,12 @@ bool is_pathless(const LayerEntry& link, std::string_view target) {
   return lies_in(link.seen, "/proc") && (contains(target, ":[") || target.ends_with(" (deleted)"));
 }
 
+/// Where a link leads for the process that asks.
+std::string target_for(const LayerEntry& link, pid_t asker) {
+  const bool is_self = asker != 0 && (link.seen == "/proc/self" || link.seen == "/proc/thread-self");
+  return is_self ? std::to_string(asker) : link_target(link.stored).native();
+}
+
 }  // namespace
 
 FileLayer::FileLayer(std::string top, std::string memory, Strings shared)
@@ -142,9 +148,7 @@ tl::expected<LayerEntry, int> FileLayer::find(std::string_view path, bool follow
     if (const int error = look_up(entry, parent.side == Side::layer)) return tl::unexpected(error);
     is_diverted = is_diverted || entry.is_diverted;
     const bool follows = entry.type == S_IFLNK && (follows_last_link || wants_folder || !pending.empty());
-    const bool is_self = asker != 0 && (entry.seen == "/proc/self" || entry.seen == "/proc/thread-self");
-    std::string target;
-    if (follows) target = is_self ? std::to_string(asker) : link_target(entry.stored).native();
+    const auto target = follows ? target_for(entry, asker) : "";
     if (target.empty() || is_pathless(entry, target)) {
       trail.push_back(std::move(entry));
       continue;

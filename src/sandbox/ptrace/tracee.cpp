@@ -19,7 +19,7 @@ struct RegisterLayout {
   std::array<std::size_t, 6> arguments;
 };
 
-#if defined(__x86_64__)
+#ifdef __x86_64__
 constexpr RegisterLayout layout{AUDIT_ARCH_X86_64, 15, 10, 19, {14, 13, 12, 7, 9, 8}};
 #elif defined(__aarch64__)
 constexpr RegisterLayout layout{AUDIT_ARCH_AARCH64, 8, 0, 31, {0, 1, 2, 3, 4, 5}};

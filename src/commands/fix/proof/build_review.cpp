@@ -80,7 +80,7 @@ std::string BuildReview::deleted_work(const CapturedBuild& build, const Plan& pl
   for (const auto& step : plan) {
     for (const auto& [failed, faults] : step.failure->calls) {
       for (const Path source : failed.line.sources()) {
-        if (!compile_of(build.calls, source.filename()) && !flips_a_switch)
+        if (compile_of(build.calls, source.filename()) == nullptr && !flips_a_switch)
           return format("passes only because {} is not compiled", source.filename().string());
       }
     }

@@ -11,7 +11,7 @@
 namespace warpmend {
 namespace {
 
-constexpr std::string_view targets =
+constexpr std::string_view target_options =
     "(?:-arch|-code|-gencode|--(?:no-)?offload-arch)=.*|-Wno-deprecated-gpu-targets";
 constexpr std::string_view place_options =
     "(?:-[ILl]|-isystem|--sysroot|--cuda-path|-Xlinker=|-Wl,).*|-pthread";
@@ -30,7 +30,7 @@ std::set<std::string> settings_of(const CompilerLine& line) {
       settings.merge(settings_of(CompilerLine(split(value, ", \""), CompilerKind::gcc)));
       continue;
     }
-    auto setting = name + (name.size() == 2 || value.empty() ? "" : "=") + value;
+    auto setting = format("{}{}{}", name, name.size() == 2 || value.empty() ? "" : "=", value);
     if (varies.found_in(setting)) setting.resize(setting.find('='));
     if (!incidental.matches_whole(name) && !temporary.found_in(setting)) settings.insert(std::move(setting));
   }
@@ -54,11 +54,11 @@ struct StatedChanges {
   }
 
   void operator()(const TargetEdit& /*change*/) {
-    allow({targets});
+    allow({target_options});
     may_add = changes_targets = true;
   }
   void operator()(const UseToolkit& /*change*/) {
-    allow({targets, place_options, standards, "-ccbin=.*"});
+    allow({target_options, place_options, standards, "-ccbin=.*"});
     may_add = changes_targets = true;
   }
   void operator()(const UseHostCompiler& /*change*/) {
@@ -77,7 +77,7 @@ struct StatedChanges {
     allow_flags(change.replacement);
   }
   void operator()(const LinkDeviceCode& /*change*/) {
-    allow({"-rdc=true|-dc|-dlink|-fgpu-rdc|--offload-new-driver", place_options, targets});
+    allow({"-rdc=true|-dc|-dlink|-fgpu-rdc|--offload-new-driver", place_options, target_options});
   }
   void operator()(const SetRunPath& /*change*/) { allow({"(?:-Xlinker=|-Wl,)-rpath.*"}); }
   void operator()(const SetSwitch& /*change*/) { flips_a_switch = true; }

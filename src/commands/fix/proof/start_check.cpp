@@ -120,9 +120,9 @@ class StartCheck {
     }
   }
 
-  bool is_own(const Path& folder) const {
+  bool is_own(const Path& path) const {
     return std::ranges::none_of(project_.inventory.borrowed,
-                                [&](const Path& each) { return is_within(folder, each); });
+                                [&](const Path& each) { return is_within(path, each); });
   }
 
   const Workspace* workspace_;
