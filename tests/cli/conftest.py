@@ -21,12 +21,8 @@ WARPMEND = Path(os.environ.get("WARPMEND", ROOT / "build/release/bin/warpmend"))
 TOOLCHAINS = Path(os.environ.get("WARPMEND_TEST_TOOLCHAINS", Path.home() / ".cache/warpmend-dev/toolchains"))
 
 
-def pytest_addoption(parser):
-    parser.addoption("--every-case", action="store_true", help="also run the cases that `sampled` leaves out")
-
-
 def pytest_collection_modifyitems(config, items):
-    if config.getoption("--every-case"):
+    if os.environ.get("WARPMEND_EVERY_CASE"):
         return
     seen, left_out = Counter(), []
     for item in items:
