@@ -104,6 +104,7 @@ def test_no_room_for_scratch_files(user, line):
     assert "No space left on device" in " ".join((result.stdout + result.stderr).split())
 
 
+@pytest.mark.skipif(SANITIZED, reason="the sanitizer needs descriptors of its own")
 def test_a_process_that_cannot_be_started_is_not_bad_usage(user):
     # Too few for the pipes that a child needs.
     result = capped(user, "fix", "--gpu=80", "--", "true", before=["prlimit", "--nofile=8"])

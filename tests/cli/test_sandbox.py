@@ -224,7 +224,8 @@ def test_a_copy_without_a_sandbox_has_no_link_to_a_real_file(user_in):
 def refusing(tmp_path_factory):
     program = tmp_path_factory.mktemp("refusing") / "refuse_calls"
     subprocess.run(["cc", ROOT / "tests/cli/sources/refuse_calls.c", "-o", program], check=True)
-    return lambda *calls: [program, *calls, "--", WARPMEND]
+    # LeakSanitizer needs ptrace itself.
+    return lambda *calls: ["env", "ASAN_OPTIONS=detect_leaks=0", program, *calls, "--", WARPMEND]
 
 
 def skip_unless_it_works(user, kind):
