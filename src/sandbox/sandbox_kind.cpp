@@ -1,5 +1,7 @@
 #include "sandbox/sandbox_kind.hpp"
 
+#include "util/enums.hpp"
+
 namespace warpmend {
 
 std::string_view id_of(SandboxKind kind) {
@@ -12,12 +14,7 @@ std::string_view id_of(SandboxKind kind) {
   return "none";
 }
 
-std::optional<SandboxKind> sandbox_named(std::string_view id) {
-  for (const auto kind : sandbox_kinds) {
-    if (id_of(kind) == id) return kind;
-  }
-  return std::nullopt;
-}
+std::optional<SandboxKind> sandbox_named(std::string_view id) { return enum_with_id(id, SandboxKind::none); }
 
 std::string_view sandbox_in_words(SandboxKind kind) {
   switch (kind) {
