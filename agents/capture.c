@@ -111,11 +111,26 @@ static void swap_ptxas(char** argv) {
   become(program, argv);
 }
 
+// A sandbox's gate refuses programs that would hand work to a server outside it.
+static void pass_gate(int argc, char** argv) {
+  char* gate = getenv("WARPMEND_GATE");
+  const char* gated = getenv("WARPMEND_GATED");
+  char name[NAME_MAX + 3];
+  snprintf(name, sizeof name, "/%s/", base_name(argv[0]));
+  if (!gate || !*gate || !gated || !strstr(gated, name)) return;
+  char* longer[argc + 2];
+  longer[0] = gate;
+  for (int i = 0; i <= argc; ++i) longer[i + 1] = argv[i];
+  become(gate, longer);
+}
+
 // Whatever goes wrong here, the compiler still runs, unless a wrapper lies beside the folder of records.
 __attribute__((constructor)) static void capture(int argc, char** argv) {
-  if (argc > 0) swap_ptxas(argv);
+  if (argc < 1) return;
+  pass_gate(argc, argv);
+  swap_ptxas(argv);
   char* folder = getenv(CAPTURE_VARIABLE);
-  if (!folder || !*folder || argc < 1) return;
+  if (!folder || !*folder) return;
   if (!is_compile_call(argc, argv)) {
     remember_capture_settings();
     if (strcmp(base_name(argv[0]), "ninja") == 0 && getenv("WARPMEND_KEEP_GOING"))

@@ -119,7 +119,10 @@ WovenScans::WovenScans(const Scanner& scanner, Handle graph, std::span<const Gra
 
 void WovenScans::weave(Handle graph) {
   Handle last_scan = nullptr;
+  Handle previous = nullptr;
   for (auto& [node, predecessors] : nodes_in_order(graph)) {
+    if (previous && std::ranges::count(predecessors, previous) == 0) joins_branches_ = true;
+    previous = node;
     if (rest_.empty()) complete_ = false;
     if (!complete_) return;
     const auto& plan = rest_.front();

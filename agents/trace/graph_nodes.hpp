@@ -49,6 +49,7 @@ class WovenScans {
   ~WovenScans() { remove(); }
 
   bool complete() const { return complete_; }
+  bool joins_branches() const { return joins_branches_; }
   /// False when the driver keeps them, as it does in a graph that allocates.
   bool remove();
 
@@ -62,6 +63,7 @@ class WovenScans {
   Address jobs_;
   std::vector<Handle> added_;
   bool complete_ = true;
+  bool joins_branches_ = false;
 };
 
 }  // namespace warpmend::tracer

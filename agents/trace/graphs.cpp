@@ -129,6 +129,7 @@ Status Graphs::instantiate(Tracer& tracer, const Call& call, const Handle* execu
   if (prepare_jobs(tracer, *watched, flags)) {
     WovenScans scans(*scanner, graph, watched->nodes, watched->jobs);
     if (scans.complete()) status = call.unreported();
+    if (status == success && scans.joins_branches()) tracer.link.report_gap(wire::ordered_streams_gap);
     watched->scans_stay = !scans.remove();
   }
   if (status != success) {

@@ -38,6 +38,7 @@ void append(std::vector<wire::Job>& jobs, const std::vector<wire::Job>& more) {
 
 void report_gaps(Tracer& tracer, const ScanPlan& plan, const Kernel& kernel) {
   if (plan.reaches_other_gpu) tracer.link.report_gap("writes to another GPU's memory", kernel.symbol.data());
+  if (!plan.waits.empty()) tracer.link.report_gap(wire::ordered_streams_gap);
   if (plan.too_many_allocations) {
     tracer.link.report_gap("writes through pointers kept in memory, with over 256 allocations to search",
                            kernel.symbol.data());

@@ -41,7 +41,12 @@ enum class Message : char {
   exiting = 'X',
 };
 
-/// The one gap that hides no write, as such a launch never runs.
+// These gaps leave every launch's own buffers watched, so they make a run partial rather than unclear.
+inline constexpr const char* ordered_streams_gap =
+    "races between streams that write to one allocation, or between a graph's branches, which were put in "
+    "order";
+inline constexpr const char* stored_pointers_gap =
+    "writes to variables, or through pointers kept in memory, by kernels without PTX";
 inline constexpr const char* refused_launches_gap =
     "launches that a CUDA 12 runtime refuses for their grid or block size, which takes a CUPTI library "
     "that the program does not use itself";

@@ -39,6 +39,13 @@ def test_each_cell_gets_its_compiler_whatever_the_makefile_names(user):
     assert not list(user.tmp.iterdir())
 
 
+@pytest.mark.parametrize("axis", ["--flags=-O1", "--toolchain=gcc@12"])
+def test_a_cell_whose_compilers_were_never_called_does_not_pass(user, axis):
+    status, report = user.report("matrix", axis, "--build", "touch app", "--test", "true")
+    assert (status, statuses(report)) == (3, ["skipped"])
+    assert "no compile was seen" in report["cells"][0]["reason"]
+
+
 def test_cuda_cells_have_root_causes_and_known_bad_pairs_are_skipped(user):
     for name in ("cuda-12.1", "cuda-13.2", "gcc-9", "gcc-14"):
         toolchain(name)

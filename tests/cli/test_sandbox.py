@@ -200,6 +200,16 @@ def test_work_for_an_outside_server_is_refused_not_passed(user_in, kind):
     assert (status, "srun would work outside the sandbox" in report["cells"][0]["reason"]) == (3, True)
 
 
+@pytest.mark.parametrize("kind", ENFORCED)
+def test_a_full_path_to_such_a_client_is_refused_too(user_in, kind):
+    user = user_in(kind)
+    (user.base / "slurm").mkdir()
+    srun = shutil.copy("/bin/true", user.base / "slurm/srun")
+    status, report = user.report("matrix", "--build=true", "--test", f"{srun} ./app")
+    assert (status, "srun would work outside the sandbox" in report["cells"][0]["reason"]) == (3, True)
+    assert user.report("matrix", "--build=true", "--test", f"{srun} --version")[0] == 0
+
+
 def test_a_limit_of_the_overlay_moves_the_trial_to_ptrace(user_in):
     user = user_in("overlay")
     write(user.folder, {"old/file": ""})

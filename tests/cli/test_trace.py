@@ -35,6 +35,8 @@ def test_without_ptx_the_contents_tell_the_type(simulated):
     found = simulated.findings("behind_bytes")["first-nan"]
     assert (place_of(found), found["type"], found["type_source"]) == ((0, 1, 900), "fp64", "contents")
     assert simulated.findings("integers_behind_bytes") == {}
+    status, report = simulated.report("integers_behind_bytes")
+    assert (status, report["outcome"], "without PTX" in report["unwatched"][0]) == (0, "partial", True)
     assert place_of(simulated.findings("among_zeros")["first-nan"]) == (0, 0, 30)
     assert (
         simulated.findings("among_zeros", "--kernel", "mark_one")["nan-or-integer"]["severity"] == "warning"

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 from real_gpu import use_gpu
-from trace_programs import FAULTS, FAULTS_ON_GPU_ONLY, SOUND_ON_GPU_ONLY, SOURCES, Fault
+from trace_programs import FAULTS, FAULTS_ON_GPU_ONLY, SOUND_ON_GPU_ONLY, SOURCES, Fault, unwatched_buffers
 
 FRAMEWORKS = SOURCES / "frameworks.py"
 BY_NAME = {fault.case: fault for fault in FAULTS + FAULTS_ON_GPU_ONLY}
@@ -39,7 +39,7 @@ def test_a_sound_program_is_clean_and_prints_the_same(tracing_with, case):
     tracing = tracing_with("static")
     plain = tracing.user.run(tracing.program, case).stdout
     result = tracing.user.warpmend("trace", "--", tracing.program, case)
-    assert (result.returncode, result.stdout.startswith(plain + "Clean")) == (0, True), result.stdout
+    assert (result.returncode, result.stdout.startswith(plain + SOUND_ON_GPU_ONLY[case])) == (0, True), result.stdout
 
 
 def test_the_sanitizer_line_finds_the_access(tracing_with):
@@ -58,7 +58,7 @@ def trace_python(user, case, *options):
         pytest.skip(f"needs {case.split('_')[0]}")
     user.env |= {"OMP_NUM_THREADS": "1", "XLA_PYTHON_CLIENT_PREALLOCATE": "false"}
     status, report = user.report("trace", *options, "--", sys.executable, FRAMEWORKS, case)
-    assert (report["program_exit"], report["unwatched"]) == (0, [])
+    assert (report["program_exit"], unwatched_buffers(report)) == (0, [])
     return status, report
 
 

@@ -75,7 +75,7 @@ SOUND = [
     "types_sharing_a_pool",
     "random_bits",
 ]
-SOUND_ON_GPU_ONLY = ["many_threads", "graph_with_branches"]
+SOUND_ON_GPU_ONLY = {"many_threads": "Clean", "graph_with_branches": "Partial"}
 
 # For each build, the toolkit and the flags. The last has no PTX, as libraries often do not.
 BUILDS = {
@@ -171,7 +171,12 @@ class Tracing:
         assert place_of(found) == (fault.launch, fault.argument, fault.index)
         assert found["type"] == fault.type
         assert not with_source or found["type_source"] == fault.source
-        assert not report["unwatched"]
+        assert not unwatched_buffers(report)
+
+
+def unwatched_buffers(report):
+    """What is listed as unwatched, but for the two notes that any program with streams or libraries gets."""
+    return [gap for gap in report["unwatched"] if "put in order" not in gap and "without PTX" not in gap]
 
 
 def place_of(finding):

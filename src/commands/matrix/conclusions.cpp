@@ -34,6 +34,12 @@ JudgedJob judge_job(const CellStore& store, const MatrixJob& job, const Path& re
   return judged;
 }
 
+/// Such a pass says nothing about the compilers or flags that the cell asks for.
+bool passed_unsteered(const JudgedJob& judged, const TrialPlan& plan) {
+  return judged.is_built() && judged.record->failed_runs == 0 && judged.record->compiles == 0 &&
+         plan.overrides != CompilerOverride();
+}
+
 /// The folder of the reference's outputs. Unless one is named, it is the first cell that passed.
 Path choose_reference(Matrix& matrix, const CellStore& store) {
   const auto named = std::exchange(matrix.reference, std::nullopt);
@@ -120,10 +126,7 @@ std::vector<Finding> merged_findings(const Matrix& matrix) {
   std::vector<Finding> findings;
   std::vector<Strings> cells;
   std::map<std::string, std::size_t> places;
-  Strings unsteered;
   for (const auto& cell : matrix.cells) {
-    if (cell.status == CellStatus::pass && cell.compilers && cell.record.compiles == 0)
-      unsteered.push_back(cell.title());
     if (!cell.cause) continue;
     const auto [place, is_new] = places.try_emplace(cell.cause->rule + cell.cause->summary, findings.size());
     if (is_new) findings.push_back(*cell.cause);
@@ -132,14 +135,6 @@ std::vector<Finding> merged_findings(const Matrix& matrix) {
   }
   for (std::size_t i = 0; i < findings.size(); ++i)
     findings[i].summary = format("With {}: {}", list_in_words(cells[i], 3), findings[i].summary);
-  if (!unsteered.empty()) {
-    findings.push_back(
-        {.severity = Severity::warning,
-         .rule = "no-compile-seen",
-         .summary = format("No compile was seen with {}, so the pass may say nothing about the toolchain. "
-                           "The build must compile from a fresh checkout, outside a container.",
-                           list_in_words(unsteered, 3))});
-  }
   return findings;
 }
 
@@ -161,11 +156,19 @@ Result<> conclude_matrix(Matrix& matrix, const CellStore& store, const JudgingRu
   for (auto& cell : matrix.cells) {
     if (!cell.jobs.empty()) {
       const auto& job = matrix.jobs[cell.jobs.front()];
-      if (const auto& own = judged[cell.jobs.front()]; own.record) {
+      const auto& own = judged[cell.jobs.front()];
+      if (own.record && !passed_unsteered(own, job.plan)) {
         set_status(cell, own, store.job(job.key));
         continue;
       }
       cell.not_run = job.not_run ? job.not_run : NotRun{CellSkip::lost, "its stored result cannot be read"};
+      if (own.record) {
+        cell.not_run = {
+            CellSkip::blocked,
+            "no compile was seen, so nothing was built with the cell's compilers or flags; the build "
+            "must compile from a fresh checkout, with a compiler that is not statically linked"};
+        cell.jobs.clear();
+      }
     }
     cell.reason = cell.not_run.reason;
   }

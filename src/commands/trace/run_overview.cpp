@@ -16,6 +16,11 @@ Remedy ask_doctor() {
   return {"Run it on a machine with an NVIDIA GPU. If this is one, see what is wrong:", "warpmend doctor"};
 }
 
+bool hides_a_buffer(const std::string& gap) {
+  return gap != wire::refused_launches_gap && gap != wire::ordered_streams_gap &&
+         gap != wire::stored_pointers_gap;
+}
+
 Strings doubts_about(const TracedRun& run) {
   Strings doubts;
   if (!run.finished.ran_to_end()) return {"the program did not come to its end"};
@@ -26,7 +31,7 @@ Strings doubts_about(const TracedRun& run) {
     if (process.watched_launches != 0 && !process.reached_exit)
       add_unique(doubts, "a process that used the GPU crashed, was killed or called _exit");
     if (!process.unfinished.empty()) add_unique(doubts, "the program ended before a launch was scanned");
-    if (process.gaps.size() > process.gaps.count(wire::refused_launches_gap))
+    if (std::ranges::any_of(process.gaps, [](const auto& gap) { return hides_a_buffer(gap.first); }))
       add_unique(doubts, "some writes could not be watched");
     if (process.history.first_doubt()) add_unique(doubts, "a launch wrote bits that may be a NaN");
   }

@@ -42,10 +42,11 @@ void add_headline(Screen& screen, const TraceReport& report) {
   if (std::ranges::any_of(report.findings, &TraceFinding::is_error)) return;
   const auto outcome = report.outcome();
   if (outcome == TraceOutcome::clean) {
-    screen.label("Clean", Tone::good).prose("No NaN was written, and no kernel failed.");
+    screen.label("Clean", Tone::good)
+        .prose("No launch left a NaN in the buffers that it can reach, and no kernel failed.");
   } else if (outcome == TraceOutcome::partial) {
     screen.label("Partial", Tone::caution)
-        .prose("The launches that were watched wrote no NaN and did not fail. Others were not watched.");
+        .prose("No NaN was written to what was watched, and no kernel failed. Not everything was watched.");
   } else {
     screen.label("Unclear", Tone::caution)
         .prose(format("No NaN or failed kernel was found, but {}.", list_in_words(report.doubts)));

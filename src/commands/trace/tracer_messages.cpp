@@ -56,6 +56,8 @@ std::string take_kernel(MessageFields fields, ProcessRecord& record, CodeShelf& 
   const auto& plan = record.kernels[id] =
       plan_kernel(symbol, parameters, shelf.find(origin, symbol, !parameters), choices);
   if (!plan.gap.empty()) add_unique(record.gaps[plan.gap], symbol);
+  if (plan.watched && plan.gap.empty() && !plan.code.ptx)
+    add_unique(record.gaps[wire::stored_pointers_gap], symbol);
   return plan.encoded();
 }
 

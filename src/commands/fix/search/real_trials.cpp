@@ -194,7 +194,8 @@ Result<std::shared_ptr<const Workspace>> RealTrials::workspace_of(const Failure&
 void RealTrials::run_test(TrialOutcome& outcome, const Workspace& workspace, const TrialControl& control) {
   if (outcome.kind != Kind::passed || settings_.test.empty()) return;
   const std::scoped_lock lock(test_mutex_);
-  const auto finished = workspace.run(with_limits(workspace.command(settings_.test), control));
+  const auto finished = workspace.run_captured(with_limits(workspace.command(settings_.test), control), {})
+                            .map([](CapturedBuild ran) { return std::move(ran.finished); });
   if (const auto obstacle = finished ? workspace.obstacle_to_test(*finished) : finished.error().message;
       !obstacle.empty()) {
     outcome.kind = Kind::unknown;
