@@ -1,7 +1,7 @@
 # Each folder is a library that may use only those before it. docs/architecture.md says what each is for.
 
 warpmend_layer(util NO_SYSTEM_CALLS FAST "text|byte_|pattern"
-  USES deps::fmt tl::expected nlohmann_json::nlohmann_json
+  USES deps::fmt deps::expected deps::json
   PRIVATE deps::re2 deps::zlib deps::zstd deps::xxhash deps::iberty)
 warpmend_layer(os SYSTEM_HEADERS USES warpmend::util Threads::Threads PRIVATE deps::minizip deps::zlib)
 warpmend_layer(catalog NO_SYSTEM_CALLS USES warpmend::util PRIVATE deps::toml)
@@ -10,7 +10,7 @@ warpmend_layer(toolchain USES warpmend::compiler)
 warpmend_layer(binary FAST "formats/|ptx/" USES warpmend::toolchain PRIVATE deps::lz4 deps::zstd)
 warpmend_layer(numerics FAST "tokens|tally|text_|line_reader|number_text|element_type|array_|spike_(reader|matching)"
   USES warpmend::os warpmend::catalog PRIVATE deps::fast_float)
-warpmend_layer(diagnose NO_SYSTEM_CALLS FAST "log/" USES warpmend::catalog PRIVATE deps::hs)
+warpmend_layer(diagnose NO_SYSTEM_CALLS FAST "log/" USES warpmend::catalog)
 warpmend_layer(capture USES warpmend::toolchain)
 warpmend_layer(edit USES warpmend::os)
 warpmend_layer(project USES warpmend::capture warpmend::edit)
@@ -26,7 +26,7 @@ foreach(command fix explain inspect doctor trace compare validate matrix bisect 
   warpmend_layer(commands/${command} USES warpmend::cli)
   list(APPEND commands warpmend::commands_${command})
 endforeach()
-warpmend_layer(main USES ${commands} PRIVATE CLI11::CLI11)
+warpmend_layer(main USES ${commands} PRIVATE deps::cli11)
 
 add_executable(warpmend main/main.cpp)
 target_link_libraries(warpmend PRIVATE warpmend::main)
@@ -39,7 +39,7 @@ target_include_directories(warpmend_commands_trace PUBLIC ${PROJECT_SOURCE_DIR})
 
 add_executable(index_rules ${PROJECT_SOURCE_DIR}/tools/index_rules.cpp
   diagnose/rules/rule.cpp diagnose/rules/condition.cpp diagnose/rules/wording.cpp)
-target_link_libraries(index_rules PRIVATE warpmend::catalog warpmend::os deps::hs deps::re2)
+target_link_libraries(index_rules PRIVATE warpmend::catalog warpmend::os deps::re2)
 set_target_properties(index_rules PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 warpmend_compile_as_one(index_rules)
 
@@ -48,7 +48,7 @@ set(agents ${PROJECT_BINARY_DIR}/agents)
 file(GLOB tables CONFIGURE_DEPENDS ${data}/*.toml)
 file(GLOB rule_files CONFIGURE_DEPENDS ${data}/rules/*.toml)
 file(GLOB_RECURSE suite CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/suite/*)
-set(index_files ${CMAKE_CURRENT_BINARY_DIR}/rules.index ${CMAKE_CURRENT_BINARY_DIR}/literals.db)
+set(index_files ${CMAKE_CURRENT_BINARY_DIR}/rules.index ${CMAKE_CURRENT_BINARY_DIR}/literals.index)
 add_custom_command(OUTPUT ${index_files}
   COMMAND index_rules ${CMAKE_CURRENT_BINARY_DIR} ${rule_files}
   DEPENDS index_rules ${rule_files}

@@ -2,15 +2,13 @@
 //
 //   index_rules OUTPUT_FOLDER RULE_FILE...
 //
-// For each pattern it finds literals of which every match must hold one, and compiles them all into one
-// Vectorscan database. A log is searched for those alone; RE2 sees only the lines that have one.
+// For each pattern it finds literals of which every match must hold one. A log is searched for those
+// alone; RE2 sees only the lines that have one.
 
-#include <hs.h>
 #include <re2/filtered_re2.h>
 #include <re2/re2.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <numeric>
 #include <set>
 
@@ -42,7 +40,7 @@ constexpr std::string_view everyday_text =
     "was not declared 1 error detected in the compilation of -- found version, failed: cannot "
     "step 1 loss: 0.1 energy residual result value output: test run build time load open find need binary ";
 
-/// Vectorscan looks for a literal's last eight bytes first, so it is cut short where those are common.
+/// The search looks for a literal's last eight bytes first, so it is cut short where those are common.
 std::string with_rare_ending(const std::string& literal) {
   constexpr std::size_t ending = 8;
   for (auto size = literal.size(); size >= ending; --size) {
@@ -103,9 +101,7 @@ class Indexer {
   }
 
   Result<> write(const Path& folder) const {
-    const auto database = literal_database();
-    if (!database) return fail(database.error());
-    if (auto written = write_file(folder / "literals.db", *database); !written) return written;
+    if (auto written = write_file(folder / "literals.index", literals_); !written) return written;
     return write_file(folder / "rules.index", index_);
   }
 
@@ -127,42 +123,18 @@ class Indexer {
         table.complain("patterns",
                        format("`{}` rests on `{}`, which is all over long logs", pattern, literal));
       }
-      append(literals_, literals);
-      pattern_numbers_.resize(literals_.size(), patterns_++);
+      for (const auto& literal : literals) literals_.append(literal).push_back('\0');
+      literals_.push_back('\0');
     }
     add_field("");
   }
 
   void add_field(std::string_view field) { index_.append(field).push_back('\0'); }
 
-  Result<std::string> literal_database() const {
-    const auto pointers = mapped(literals_, [](const std::string& literal) { return literal.c_str(); });
-    const auto sizes = mapped(literals_, [](const std::string& literal) { return literal.size(); });
-    const std::vector<unsigned> flags(literals_.size(), HS_FLAG_CASELESS);
-    // No features named, so that the program runs on any processor of its kind.
-    const hs_platform_info_t any_processor{};
-    hs_database_t* database = nullptr;
-    hs_compile_error_t* error = nullptr;
-    if (hs_compile_lit_multi(pointers.data(), flags.data(), pattern_numbers_.data(), sizes.data(),
-                             static_cast<unsigned>(sizes.size()), HS_MODE_BLOCK, &any_processor, &database,
-                             &error) != HS_SUCCESS) {
-      return fail(error->message);
-    }
-    char* bytes = nullptr;
-    std::size_t size = 0;
-    const auto status = hs_serialize_database(database, &bytes, &size);
-    hs_free_database(database);
-    if (status != HS_SUCCESS) return fail("cannot serialise the literal database");
-    std::string serialised(bytes, size);
-    std::free(bytes);
-    return serialised;
-  }
-
   std::string index_;
   std::set<std::string> ids_;
-  Strings literals_;
-  std::vector<unsigned> pattern_numbers_;
-  unsigned patterns_ = 0;
+  /// Each pattern's literals, and an empty one.
+  std::string literals_;
 };
 
 Result<> index_rules(const Strings& arguments) {

@@ -63,7 +63,6 @@ bool tells_of_failure(const Rule& fact) {
 EventScanner::EventScanner(const RuleBook& book, const Prefilter& prefilter)
     : book_(book),
       prefilter_(prefilter),
-      scratch_(prefilter.make_scratch()),
       wanted_(
           mapped(book.triggers(), [](const auto& trigger) { return static_cast<char>(!trigger.replaced); })),
       tallies_(wanted_.size()) {}
@@ -124,7 +123,7 @@ std::vector<Event> EventScanner::last_lines() const {
 }
 
 void EventScanner::scan_until(std::size_t end) {
-  prefilter_.find(std::string_view(text_).substr(scanned_, end - scanned_), wanted_, scratch_, candidates_);
+  prefilter_.find(std::string_view(text_).substr(scanned_, end - scanned_), wanted_, candidates_);
   for (std::size_t i = 0; i < candidates_.size();) {
     const auto first = scanned_ + candidates_[i].at;
     const auto span = line_around(first, match_reach);

@@ -70,7 +70,6 @@ class EventScanner {
 
   const RuleBook& book_;
   const Prefilter& prefilter_;
-  Prefilter::Scratch scratch_;
   std::vector<char> wanted_;
   std::vector<Tally> tallies_;
   std::vector<Candidate> candidates_;

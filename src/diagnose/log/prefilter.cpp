@@ -1,25 +1,26 @@
 #include "diagnose/log/prefilter.hpp"
 
-#include <hs.h>
-
 #include <algorithm>
-#include <new>
 
 #include "util/text.hpp"
 
 namespace warpmend {
 namespace {
 
-struct Search {
-  const std::vector<char>& wanted;
-  std::vector<Candidate>& found;
-};
-
-int on_literal(unsigned trigger, unsigned long long /*from*/, unsigned long long to, unsigned /*flags*/,
-               void* context) {
-  auto& search = *static_cast<Search*>(context);
-  if (search.wanted[trigger] != 0) search.found.push_back({static_cast<std::uint32_t>(to - 1), trigger});
-  return 0;
+/// Each literal ends with a zero byte, and each trigger's literals with an empty one.
+std::vector<LiteralSearch::Literal> literals_in(std::string_view index) {
+  std::vector<LiteralSearch::Literal> literals;
+  std::uint32_t trigger = 0;
+  while (!index.empty()) {
+    const auto literal = index.substr(0, index.find('\0'));
+    index.remove_prefix(literal.size() + 1);
+    if (literal.empty()) {
+      ++trigger;
+    } else {
+      literals.push_back({literal, trigger});
+    }
+  }
+  return literals;
 }
 
 /// The pattern for a search of many lines at once. Its groups go, as several patterns use the same names,
@@ -33,14 +34,7 @@ std::string loosened(std::string_view pattern) {
 }  // namespace
 
 Result<Prefilter> Prefilter::create(const RuleBook& book) {
-  Prefilter prefilter;
-  hs_database_t* database = nullptr;
-  const auto bytes = book.literal_database();
-  if (hs_deserialize_database(bytes.data(), bytes.size(), &database) != HS_SUCCESS) {
-    return fail("cannot search logs: this processor lacks the vector instructions that Vectorscan needs");
-  }
-  prefilter.database_.reset(database, hs_free_database);
-
+  Prefilter prefilter(LiteralSearch(literals_in(book.literal_index())));
   prefilter.first_added_ = book.built_in_triggers();
   Strings added;
   for (auto i = prefilter.first_added_; i < book.triggers().size(); ++i) {
@@ -53,19 +47,10 @@ Result<Prefilter> Prefilter::create(const RuleBook& book) {
   return prefilter;
 }
 
-Prefilter::Scratch Prefilter::make_scratch() const {
-  hs_scratch_t* scratch = nullptr;
-  if (hs_alloc_scratch(database_.get(), &scratch) != HS_SUCCESS) throw std::bad_alloc();
-  return {scratch, hs_free_scratch};
-}
-
-void Prefilter::find(std::string_view text, const std::vector<char>& wanted, const Scratch& scratch,
+void Prefilter::find(std::string_view text, const std::vector<char>& wanted,
                      std::vector<Candidate>& found) const {
   found.clear();
-  if (text.empty()) return;
-  Search search{wanted, found};
-  hs_scan(database_.get(), text.data(), static_cast<unsigned>(text.size()), 0, scratch.get(), on_literal,
-          &search);
+  built_in_.find(text, wanted, found);
   if (added_) find_added(text, wanted, found);
   if (!std::ranges::is_sorted(found, {}, &Candidate::at)) std::ranges::stable_sort(found, {}, &Candidate::at);
 }

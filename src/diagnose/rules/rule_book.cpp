@@ -27,7 +27,7 @@ RuleBook::Trigger trigger_for(std::string_view pattern, std::size_t rule, bool i
 Result<> RuleBook::load(const DataFolders& data_folders) {
   for (const auto& file : built_in_rule_index()) {
     if (file.name == "rules.index") read_index(file.content);
-    if (file.name == "literals.db") literal_database_ = file.content;
+    if (file.name == "literals.index") literal_index_ = file.content;
   }
   built_in_triggers_ = triggers_.size();
   if (data_folders.empty()) return {};

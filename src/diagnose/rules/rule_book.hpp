@@ -18,7 +18,7 @@
 
 namespace warpmend {
 
-/// What tools/index_rules.cpp made of data/rules: `rules.index` and `literals.db`.
+/// What tools/index_rules.cpp made of data/rules: `rules.index` and `literals.index`.
 std::span<const EmbeddedFile> built_in_rule_index();
 
 /// All rules and facts. The built-in ones were checked and indexed when warpmend was built, and each is
@@ -38,10 +38,10 @@ class RuleBook {
   /// Adds `rules/*.toml` of each folder, and the recipes in its `recipes.toml`.
   Result<> load(const DataFolders& data_folders);
 
-  /// Every pattern. The first `built_in_triggers()` are numbered as in the literal database.
+  /// Every pattern. The first `built_in_triggers()` are numbered as in the literal index.
   const std::vector<Trigger>& triggers() const { return triggers_; }
   std::size_t built_in_triggers() const { return built_in_triggers_; }
-  std::string_view literal_database() const { return literal_database_; }
+  std::string_view literal_index() const { return literal_index_; }
 
   const Rule& rule(std::size_t number) const;
   /// Null when there is none.
@@ -70,7 +70,7 @@ class RuleBook {
   std::unordered_map<std::string_view, std::size_t> numbers_;
   std::vector<Trigger> triggers_;
   std::size_t built_in_triggers_ = 0;
-  std::string_view literal_database_;
+  std::string_view literal_index_;
   mutable std::once_flag recipes_once_;
   mutable std::map<std::string, Values, std::less<>> recipes_;
 };
