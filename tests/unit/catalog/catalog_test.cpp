@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "catalog/data_table.hpp"
 #include "catalog/finding.hpp"
 #include "support/temp_tree.hpp"
 #include "toolchain/data_folders.hpp"
@@ -56,6 +57,15 @@ TEST(Catalog, ASiteCanAddGpusAndIsToldWhereItsFileIsWrong) {
   site.add("gpus.toml", "version = 2\n");
   EXPECT_TRUE(
       contains(Catalog::load({data_folder_at(site.path())}).error().message, "versions up to 1, not 2"));
+}
+
+TEST(DataTable, KeepsLettersOutsideAscii) {
+  const auto table = DataTable::parse("\"é\" = \"\"\"a\\\n  жあ﹏语😀\"\"\"\n'ˠ' = ['µs']\n", "a.toml");
+  ASSERT_TRUE(table);
+  EXPECT_EQ(table->keys(), (Strings{"é", "ˠ"}));
+  EXPECT_EQ(table->text("é"), "aжあ﹏语😀");
+  EXPECT_EQ(table->texts("ˠ"), Strings{"µs"});
+  EXPECT_TRUE(contains(DataTable::parse("a = é", "a.toml").error().message, "a.toml:1:"));
 }
 
 TEST(DeviceCode, FollowsTheDriversRules) {
