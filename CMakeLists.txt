@@ -9,7 +9,7 @@ option(WARPMEND_FUZZ "Build the fuzz targets (needs Clang)" OFF)
 option(WARPMEND_STATIC "Link statically, so that the program runs whatever the machine's glibc" ON)
 option(WARPMEND_UNITY "Compile each layer as one unit, which is several times quicker" ON)
 option(WARPMEND_WERROR "Treat compiler warnings as errors" OFF)
-option(WARPMEND_UNPACK_LIBRARIES "Download missing Debian or Ubuntu libraries into the build folder" OFF)
+option(WARPMEND_UNPACK_LIBRARIES "Download the pinned sources of missing libraries, and build them too" OFF)
 set(WARPMEND_SANITIZE "" CACHE STRING "Sanitizers for everything but the agents, such as address,undefined")
 
 set(CMAKE_C_STANDARD 11)

@@ -1,55 +1,43 @@
-# Every dependency is headers or a static archive; `scripts/install-packages` installs them.
+# The libraries that warpmend uses. `scripts/install-packages` installs Debian's.
 
-if(WARPMEND_UNPACK_LIBRARIES)
-  set(UNPACKED_LIBRARIES ${PROJECT_BINARY_DIR}/libraries)
-  execute_process(COMMAND ${PROJECT_SOURCE_DIR}/packaging/unpack-libraries ${UNPACKED_LIBRARIES}
-    COMMAND_ERROR_IS_FATAL ANY)
-  list(APPEND CMAKE_PREFIX_PATH ${UNPACKED_LIBRARIES}/usr)
-  # pkg-config may be among them.
-  set(ENV{LD_LIBRARY_PATH} ${UNPACKED_LIBRARIES}/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE})
-endif()
-
+include(${CMAKE_CURRENT_LIST_DIR}/Library.cmake)
 find_package(Threads REQUIRED)
-find_package(PkgConfig REQUIRED)
-find_package(tl-expected REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(CLI11 REQUIRED)
 
-# Defines deps::NAME from headers alone, for libraries whose own CMake target forces a shared library.
-function(warpmend_header_dependency name header)
-  find_path(HEADERS_${name} ${header} PATH_SUFFIXES ${name} REQUIRED)
-  add_library(deps::${name} INTERFACE IMPORTED GLOBAL)
-  target_include_directories(deps::${name} INTERFACE ${HEADERS_${name}})
-endfunction()
+set(zlib_1_3_1 GIT_REPOSITORY https://github.com/madler/zlib GIT_TAG 51b7f2abdade71cd9bb0e7a373ef2610ec6f9daf)
 
-warpmend_header_dependency(fmt fmt/core.h)
-warpmend_header_dependency(toml toml++/toml.h)
-warpmend_header_dependency(fast_float fast_float/fast_float.h)
-warpmend_header_dependency(xxhash xxhash.h)
+warpmend_library(cli11 HEADER CLI/CLI.hpp INCLUDE include LICENCE LICENSE # 2.4.2
+  FROM GIT_REPOSITORY https://github.com/CLIUtils/CLI11 GIT_TAG 6c7b07a878ad834957b98d0f9ce1dbe0cb204fc9)
+warpmend_library(expected HEADER tl/expected.hpp INCLUDE include LICENCE COPYING # 1.1.0
+  FROM GIT_REPOSITORY https://github.com/TartanLlama/expected GIT_TAG 292eff8bd8ee230a7df1d6a1c00c4ea0eb2f0362)
+warpmend_library(fast_float HEADER fast_float/fast_float.h INCLUDE include LICENCE LICENSE-MIT # 6.1.6
+  FROM GIT_REPOSITORY https://github.com/fastfloat/fast_float GIT_TAG 00c8c7b0d5c722d2212568d915a39ea73b08b973)
+warpmend_library(fmt HEADER fmt/core.h INCLUDE include LICENCE LICENSE.rst # 9.1.0
+  FROM GIT_REPOSITORY https://github.com/fmtlib/fmt GIT_TAG a33701196adfad74917046096bf5a2aa0ab0bb50)
+warpmend_library(json HEADER nlohmann/json.hpp INCLUDE include LICENCE LICENSE.MIT # 3.11.3
+  FROM GIT_REPOSITORY https://github.com/nlohmann/json GIT_TAG 9cca280a4d0ccf0c08f47a99aa71d1b0e52f8d03)
+warpmend_library(toml HEADER toml++/toml.h INCLUDE include LICENCE LICENSE # 3.4.0
+  FROM GIT_REPOSITORY https://github.com/marzer/tomlplusplus GIT_TAG 30172438cee64926dc41fdd9c11fb3ba5b2ba9de)
+warpmend_library(xxhash HEADER xxhash.h INCLUDE . LICENCE LICENSE # 0.8.2
+  FROM GIT_REPOSITORY https://github.com/Cyan4973/xxHash GIT_TAG bbb27a5efb85b92a0486cf361a8635715a53f6ba)
 
-# Defines deps::NAME from a header, and the static archives of a pkg-config module and of all that it needs.
-function(warpmend_static_dependency name header module)
-  warpmend_header_dependency(${name} ${header})
-  pkg_check_modules(${name} REQUIRED ${module})
-  set(archives)
-  foreach(library IN LISTS ${name}_STATIC_LIBRARIES)
-    if(NOT library MATCHES "^(m|c|rt|dl|pthread|stdc\\+\\+|atomic)$")
-      find_library(ARCHIVE_${library} lib${library}.a HINTS ${${name}_STATIC_LIBRARY_DIRS} REQUIRED)
-      list(APPEND archives ${ARCHIVE_${library}})
-    endif()
-  endforeach()
-  target_link_libraries(deps::${name} INTERFACE -Wl,--start-group ${archives} -Wl,--end-group Threads::Threads)
-endfunction()
-
-warpmend_static_dependency(re2 re2/re2.h re2)
-warpmend_static_dependency(zlib zlib.h zlib)
-warpmend_static_dependency(zstd zstd.h libzstd)
-warpmend_static_dependency(hs hs.h libhs)
-warpmend_static_dependency(lz4 lz4.h liblz4)
-warpmend_static_dependency(minizip unzip.h minizip)
-warpmend_static_dependency(pugixml pugixml.hpp pugixml)
-
-# GCC's demangler, which has no pkg-config module.
-warpmend_header_dependency(iberty libiberty/demangle.h)
-find_library(ARCHIVE_iberty libiberty.a REQUIRED)
-target_link_libraries(deps::iberty INTERFACE ${ARCHIVE_iberty})
+warpmend_library(lz4 HEADER lz4.h ARCHIVE lz4 INCLUDE lib SOURCES lib/lz4.c LICENCE lib/LICENSE # 1.10.0
+  FROM GIT_REPOSITORY https://github.com/lz4/lz4 GIT_TAG ebb370ca83af193212df4dcbadcc5d87bc0de2f0)
+warpmend_library(pugixml HEADER pugixml.hpp ARCHIVE pugixml INCLUDE src SOURCES src/pugixml.cpp LICENCE LICENSE.md # 1.14
+  FROM GIT_REPOSITORY https://github.com/zeux/pugixml GIT_TAG db78afc2b7d8f043b4bc6b185635d949ea2ed2a8)
+# 2022-06-01, from before it needed Abseil.
+warpmend_library(re2 HEADER re2/re2.h ARCHIVE re2 MODULE re2
+  INCLUDE . SOURCES re2/*.cc util/rune.cc util/strutil.cc LICENCE LICENSE
+  FROM GIT_REPOSITORY https://github.com/google/re2 GIT_TAG 5723bb8950318135ed9cf4fc76bed988a087f536)
+warpmend_library(zlib HEADER zlib.h ARCHIVE z INCLUDE . SOURCES *.c DEFINE HAVE_UNISTD_H LICENCE LICENSE
+  FROM ${zlib_1_3_1})
+warpmend_library(minizip HEADER unzip.h ARCHIVE minizip MODULE minizip USES deps::zlib
+  INCLUDE contrib/minizip SOURCES contrib/minizip/unzip.c contrib/minizip/ioapi.c LICENCE LICENSE FROM ${zlib_1_3_1})
+warpmend_library(zstd HEADER zstd.h ARCHIVE zstd DEFINE ZSTD_DISABLE_ASM # 1.5.6
+  INCLUDE lib SOURCES lib/common/*.c lib/decompress/*.c LICENCE LICENSE
+  FROM GIT_REPOSITORY https://github.com/facebook/zstd GIT_TAG 794ea1b0afca0f020f4e57b6732332231fb23c70)
+# GCC's demangler.
+warpmend_library(iberty HEADER demangle.h ARCHIVE iberty
+  INCLUDE include SOURCES libiberty/cp-demangle.c LICENCE libiberty/COPYING.LIB
+  DEFINE HAVE_STDLIB_H HAVE_STRING_H HAVE_LIMITS_H HAVE_DECL_BASENAME=1
+  FROM URL https://ftp.gnu.org/gnu/binutils/binutils-2.40.tar.xz
+  URL_HASH SHA256=0f8a4c272d7f17f369ded10a4aca28b8e304828e95526da482b0ccc4dfc9d8e1)

@@ -14,7 +14,8 @@ warpmend_generate(warpmend.bash completions bash)
 warpmend_generate(_warpmend completions zsh)
 warpmend_generate(warpmend.fish completions fish)
 add_custom_command(OUTPUT THIRD-PARTY-NOTICES
-  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/third-party-notices THIRD-PARTY-NOTICES ${CMAKE_CXX_COMPILER} ${UNPACKED_LIBRARIES}
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/third-party-notices THIRD-PARTY-NOTICES ${CMAKE_CXX_COMPILER}
+    ${PINNED_LICENCES}
   DEPENDS third-party-notices debian-libraries.txt VERBATIM)
 add_custom_target(installed_files ALL DEPENDS ${generated} THIRD-PARTY-NOTICES)
 

@@ -72,8 +72,8 @@ ResultFile ResultFile::open(const Path& path, const CompareOptions& options) {
   return of_bytes(path, stored, options);
 }
 
-ResultFile ResultFile::of_bytes(std::string name, Result<ByteSource> stored, const CompareOptions& options) {
-  ResultFile file{.name = std::move(name), .type = options.type};
+ResultFile ResultFile::of_bytes(std::string title, Result<ByteSource> stored, const CompareOptions& options) {
+  ResultFile file{.name = std::move(title), .type = options.type};
   std::string start;
   const auto look = [&](Result<ByteSource> source) {
     if (source) source = peek(std::move(*source), start);

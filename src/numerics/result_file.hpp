@@ -22,7 +22,7 @@ struct ResultFile {
 
   // These throw Malformed.
   static ResultFile open(const Path& path, const CompareOptions& options);
-  static ResultFile of_bytes(std::string name, Result<ByteSource> stored, const CompareOptions& options);
+  static ResultFile of_bytes(std::string title, Result<ByteSource> stored, const CompareOptions& options);
   ArrayReader as_array() const;
   TextReader as_text(std::string_view side, const CompareOptions& options) const;
 };

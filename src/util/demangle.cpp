@@ -6,7 +6,7 @@
 
 // Keeps libiberty from declaring a basename of its own.
 #define HAVE_DECL_BASENAME 1
-#include <libiberty/demangle.h>
+#include <demangle.h>
 
 namespace warpmend {
 
