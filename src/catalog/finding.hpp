@@ -112,6 +112,8 @@ struct Finding {
   std::string file;
   int line = 0;
   Basis basis = Basis::observation;
+  /// For a cause that has nothing to do with the GPU: the machine is at fault, not the project.
+  bool is_about_the_machine = false;
 };
 
 }  // namespace warpmend

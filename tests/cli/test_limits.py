@@ -3,6 +3,7 @@
 import json
 import re
 import struct
+from pathlib import Path
 
 import pytest
 from conftest import ROOT
@@ -112,6 +113,19 @@ def test_too_many_cells(user):
     flags = json.dumps([f"-D{number}" for number in range(most + 1)])
     (user.folder / "warpmend.toml").write_text(f'version = 1\nbuild = "true"\nflags = {flags}\n')
     assert_refused(capped(user, "matrix"), str(most))
+
+
+def test_output_of_a_build_is_kept_from_both_ends(user):
+    half = limit("Output kept of a build")
+    build = f"echo first words; head -c {3 * half} /dev/zero | tr '\\0' '\\n'; echo last words"
+    _, report = user.report("matrix", "--build", build)
+    kept = Path(report["cells"][0]["logs"][0]).read_text()
+    assert ("first words" in kept, "last words" in kept, 2 * half <= len(kept) < 2 * half + 200) == (True,) * 3
+
+
+def test_a_key_with_too_many_parts(user):
+    (user.folder / "warpmend.toml").write_text("version = 1\n" + "a." * limit("A TOML key") + "a = 1\n")
+    assert_refused(capped(user, "matrix"), f"more than {limit('A TOML key')} dotted parts")
 
 
 def test_too_many_runs(user):

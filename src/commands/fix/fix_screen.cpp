@@ -110,8 +110,7 @@ void add_others(Screen& screen, const FixReport& report) {
 }  // namespace
 
 bool is_project_fault(const Finding& finding) {
-  return finding.cause == Cause::not_gpu_related &&
-         !has(Strings{"command-not-found", "build-program-missing", "disk-full"}, finding.rule);
+  return finding.cause == Cause::not_gpu_related && !finding.is_about_the_machine;
 }
 
 std::string fix_screen(const FixReport& report, Style style) {

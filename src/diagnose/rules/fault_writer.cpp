@@ -195,7 +195,8 @@ std::vector<Fault> write_faults(const std::vector<Group>& groups, const Scope& s
                     .rule = rule.id,
                     .summary = summary_of(group, speaker, lookup),
                     .evidence = evidence_of(group),
-                    .count = count};
+                    .count = count,
+                    .is_about_the_machine = rule.about_the_machine};
     if (!group.recovered) {
       finding.remedies = ports_for(clues.removed_apis);
       append(finding.remedies, remedies_of(speaker, scope));

@@ -137,8 +137,8 @@ std::string_view id_of(Role role) {
 
 Rule read_rule(const DataTable& table, bool thorough) {
   table.allow_only({"id", "cause", "role", "severity", "confidence", "patterns", "when", "cases", "set",
-                    "explains", "floods", "summary", "explanation", "remedies", "alternative", "source",
-                    "matches", "ignores"});
+                    "explains", "floods", "about_the_machine", "summary", "explanation", "remedies",
+                    "alternative", "source", "matches", "ignores"});
   const RuleReader reader(table, thorough);
   Rule rule{.id = reader.id(),
             .cause = reader.cause(),
@@ -150,6 +150,7 @@ Rule read_rule(const DataTable& table, bool thorough) {
             .set = reader.set(),
             .explains = table.texts("explains"),
             .floods = table.flag("floods"),
+            .about_the_machine = table.flag("about_the_machine"),
             .summary = reader.wording("summary", true),
             .explanation = table.text_or("explanation", ""),
             .source = table.text_or("source", ""),

@@ -76,6 +76,7 @@ struct Rule {
   Strings explains;
   /// Every other error of the same compile is its consequence.
   bool floods = false;
+  bool about_the_machine = false;
   std::string summary;
   std::string explanation;
   std::vector<Advice> remedies;
