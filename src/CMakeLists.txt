@@ -12,13 +12,14 @@ warpmend_layer(numerics FAST "tokens|tally|text_|line_reader|number_text|element
   USES warpmend::os warpmend::catalog PRIVATE deps::fast_float)
 warpmend_layer(diagnose NO_SYSTEM_CALLS FAST "log/" USES warpmend::catalog)
 warpmend_layer(capture USES warpmend::toolchain)
-warpmend_layer(edit USES warpmend::os)
+warpmend_layer(edit USES warpmend::os PRIVATE deps::dtl)
+warpmend_layer(port USES warpmend::edit warpmend::diagnose)
 warpmend_layer(project USES warpmend::capture warpmend::edit)
 warpmend_layer(sandbox SYSTEM_HEADERS USES warpmend::os)
 warpmend_layer(trial USES warpmend::project warpmend::sandbox warpmend::diagnose warpmend::numerics
   PRIVATE warpmend::binary deps::pugixml)
 warpmend_layer(render USES warpmend::os warpmend::catalog)
-warpmend_layer(cli USES warpmend::trial warpmend::binary warpmend::render)
+warpmend_layer(cli USES warpmend::port warpmend::trial warpmend::binary warpmend::render)
 
 # No command uses another, so none can include another.
 set(commands)
@@ -58,6 +59,8 @@ warpmend_embed(warpmend_catalog FUNCTION built_in_tables BASE ${data} FILES ${ta
 warpmend_embed(warpmend_diagnose FUNCTION built_in_rule_index BASE ${CMAKE_CURRENT_BINARY_DIR} FILES ${index_files})
 warpmend_embed(warpmend_diagnose FUNCTION built_in_vocabulary BASE ${data}/rules/words
   FILES ${data}/rules/words/vocabulary.toml)
+file(GLOB helpers CONFIGURE_DEPENDS ${data}/ports/*.h)
+warpmend_embed(warpmend_port FUNCTION built_in_helpers BASE ${data}/ports FILES ${helpers})
 warpmend_embed(warpmend_toolchain FUNCTION driver_probe_agent BASE ${agents}
   FILES ${agents}/driver_probe DEPENDS driver_probe)
 warpmend_embed(warpmend_capture FUNCTION capture_agent BASE ${agents} FILES ${agents}/libcapture.so DEPENDS capture)

@@ -44,6 +44,15 @@ Result<CapturedBuild> run_captured(Command command, const CaptureOptions& option
     environment.set("WARPMEND_KEEP_GOING", "1");
     environment.append("GNUMAKEFLAGS", "-k");
   }
+  if (options.on_progress) {
+    command.should_stop = [&, stop = command.should_stop, since = Stopwatch()]() mutable {
+      if (since.elapsed() > Seconds(1)) {
+        since = {};
+        options.on_progress(list_folder(records).size());
+      }
+      return stop && stop();
+    };
+  }
   auto finished = run(command);
   if (!finished) return fail(finished.error());
 

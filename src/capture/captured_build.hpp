@@ -21,6 +21,8 @@ struct CaptureOptions {
   std::string orders;
   /// Where the records go. By default they go to a new scratch folder, as do the build's temporary files.
   Path folder;
+  /// Told every second how many calls have begun.
+  std::function<void(std::size_t)> on_progress;
 };
 
 /// Runs `command` and records each compiler call below it.

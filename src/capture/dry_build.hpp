@@ -12,6 +12,8 @@ namespace warpmend {
 
 /// Orders for a wrapper to skip the calls that write these files.
 std::string orders_to_skip(const Paths& outputs);
+/// Orders to skip every compile and link but the build's questions about the compiler.
+std::string orders_to_skip_all();
 /// The wrapper's exit status; nothing for other orders.
 std::optional<Result<int>> skip_if_ordered(const HandedCall& handed);
 

@@ -8,9 +8,12 @@ namespace warpmend::cost {
 inline constexpr int flag = 8;
 inline constexpr int edit = 10;
 inline constexpr int fewer_gpus = 15;
+inline constexpr int port = 18;
 inline constexpr int host_compiler = 20;
 inline constexpr int slower = 25;
 inline constexpr int toolkit = 30;
+/// A port whose meaning the user must check.
+inline constexpr int doubtful_port = 45;
 inline constexpr int lost_feature = 50;
 inline constexpr int risky = 70;
 inline constexpr int installation = 80;

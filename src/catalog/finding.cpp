@@ -75,6 +75,7 @@ std::string_view id_of(Confidence confidence) {
 std::string_view id_of(Verdict verdict) {
   switch (verdict) {
     case Verdict::verified: return "verified";
+    case Verdict::needs_review: return "needs-review";
     case Verdict::refuted: return "refuted";
     case Verdict::untested: return "untested";
   }

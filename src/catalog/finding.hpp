@@ -57,7 +57,8 @@ enum class Cause : std::uint8_t {
 
 enum class Severity : std::uint8_t { error, warning, note };
 enum class Confidence : std::uint8_t { high, medium, low };
-enum class Verdict : std::uint8_t { verified, refuted, untested };
+/// `needs_review` builds, but could not be shown to keep the meaning of the code.
+enum class Verdict : std::uint8_t { verified, refuted, untested, needs_review };
 
 std::string_view id_of(Cause cause);
 std::string_view id_of(Severity severity);

@@ -33,6 +33,8 @@ struct TargetDefaults {
 /// A change to the list of GPU architectures.
 struct TargetEdit {
   Archs removed;
+  /// Where the old targets are not known: every one below this is removed too.
+  Arch oldest;
   /// What the build generates already and will keep.
   std::vector<DeviceCode> kept;
   std::vector<DeviceCode> added;

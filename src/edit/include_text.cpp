@@ -8,9 +8,8 @@
 #include "util/text.hpp"
 
 namespace warpmend {
-namespace {
 
-std::size_t insertion_point(std::string_view source) {
+std::size_t top_of_includes(std::string_view source) {
   static const Pattern comments(R"(^(?:\xEF\xBB\xBF)?(?:\s+|//.*|(?s:/\*.*?\*/))*)");
   static const Pattern directive(R"(^#[ \t]*(\w+)(?:\\\r?\n|.)*\n)");
   static const Pattern guard(
@@ -40,10 +39,8 @@ std::size_t insertion_point(std::string_view source) {
   return best;
 }
 
-}  // namespace
-
 std::string add_include(std::string_view source, std::string_view header) {
-  const auto at = insertion_point(source);
+  const auto at = top_of_includes(source);
   const auto line = format("#include <{}>{}", header, contains(source, "\r\n") ? "\r\n" : "\n");
   if (contains(source.substr(0, at), "\n" + line) || source.starts_with(line)) return std::string(source);
   return format("{}{}{}", source.substr(0, at), line, source.substr(at));

@@ -1,9 +1,11 @@
 #include "edit/patch.hpp"
 
 #include <algorithm>
+#include <dtl/dtl.hpp>
 #include <span>
 #include <vector>
 
+#include "util/compress.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
 #include "util/shell_quote.hpp"
@@ -28,32 +30,17 @@ Lines lines_with_endings(std::string_view text) {
   });
 }
 
-/// The fewest lines to skip on each side until they agree again. Our edits are small, so this is near.
-std::pair<std::size_t, std::size_t> next_agreement(std::span<const std::string_view> before,
-                                                   std::span<const std::string_view> after) {
-  for (std::size_t distance = 0; distance < std::min<std::size_t>(before.size() + after.size(), 200);
-       ++distance) {
-    for (std::size_t removed = 0; removed <= distance && removed < before.size(); ++removed) {
-      const auto added = distance - removed;
-      if (added < after.size() && before[removed] == after[added]) return {removed, added};
-    }
-  }
-  return {before.size(), after.size()};
-}
-
-std::vector<DiffLine> compare_lines(std::span<const std::string_view> before,
-                                    std::span<const std::string_view> after) {
-  std::vector<DiffLine> diff;
-  while (!before.empty() || !after.empty()) {
-    auto [removed, added] = next_agreement(before, after);
-    for (const auto line : before.first(removed)) diff.push_back({'-', line});
-    for (const auto line : after.first(added)) diff.push_back({'+', line});
-    if (removed + added == 0) {
-      diff.push_back({' ', before.front()});
-      removed = added = 1;
-    }
-    before = before.subspan(removed);
-    after = after.subspan(added);
+std::vector<DiffLine> compare_lines(std::string_view before, std::string_view after) {
+  dtl::Diff<std::string_view> comparison(lines_with_endings(before), lines_with_endings(after));
+  comparison.compose();
+  auto diff = mapped(comparison.getSes().getSequence(), [](const auto& step) {
+    return DiffLine{"- +"[step.second.type - dtl::SES_DELETE], step.first};
+  });
+  // Within a change, the old lines come first.
+  for (auto start = diff.begin(); start != diff.end();) {
+    const auto end = std::ranges::find(start, diff.end(), ' ', &DiffLine::mark);
+    std::stable_partition(start, end, [](const DiffLine& line) { return line.mark == '-'; });
+    start = end == diff.end() ? end : end + 1;
   }
   return diff;
 }
@@ -73,7 +60,7 @@ std::string hunk_text(std::span<const DiffLine> earlier, std::span<const DiffLin
 }
 
 std::string hunks(const EditedFile& file) {
-  const auto diff = compare_lines(lines_with_endings(file.before), lines_with_endings(file.after));
+  const auto diff = compare_lines(file.before, file.after);
   std::vector<bool> shown(diff.size());
   for (std::size_t i = 0; i < diff.size(); ++i) {
     if (diff[i].mark == ' ') continue;
@@ -108,7 +95,8 @@ std::string unified_diff(const EditedFiles& files, const Path& base) {
   for (const auto& [path, file] : files) {
     if (file.before == file.after) continue;
     const auto name = path.lexically_relative(base).string();
-    diff += format("--- {}\n+++ {}\n{}", diff_name("a/" + name), diff_name("b/" + name), hunks(file));
+    diff += format("--- {}\n+++ {}\n{}", file.is_new ? "/dev/null" : diff_name("a/" + name),
+                   diff_name("b/" + name), hunks(file));
   }
   return diff;
 }
@@ -120,32 +108,61 @@ Path patch_base(const EditedFiles& files, Path folder) {
   return folder;
 }
 
-std::string inline_patch_command(const EditedFiles& files, const Path& folder,
-                                 const Environment& environment) {
-  const auto base = patch_base(files, folder);
-  const auto diff = unified_diff(files, base);
-  Strings print{"printf", "%b\\n"};
-  append(print, mapped(lines_of(diff), printf_escaped));
+std::size_t moved_line(std::string_view before, std::string_view after, std::size_t line) {
+  std::size_t passed = 0;
+  // The lines of a change are paired in order, as far as there are new ones.
+  std::size_t removed = 0;
+  std::size_t added = 0;
+  for (const auto& each : compare_lines(before, after)) {
+    if (line == 0 && (each.mark == ' ' || added == removed)) break;
+    if (each.mark == ' ') removed = added = 0;
+    if (each.mark == '-' && line > 0) ++removed;
+    if (each.mark == '+') ++added;
+    if (each.mark != '-') ++passed;
+    if (each.mark != '+' && line > 0) --line;
+  }
+  return std::max<std::size_t>(passed, 1);
+}
 
+std::string patch_command(const EditedFiles& files, const Path& folder, const Environment& environment) {
+  const auto base = patch_base(files, folder);
   const bool use_git = !find_program("patch", environment) && find_program("git", environment);
   // With no repository in sight, git takes the paths from where it runs, as patch does.
   Strings apply = use_git ? Strings{"git", "--git-dir=/dev/null"} : Strings{"patch", "-Np1"};
   if (base != folder) append(apply, {use_git ? "-C" : "-d", base.lexically_relative(folder)});
   if (use_git) apply.emplace_back("apply");
-  if (!use_git && contains(diff, "\r")) apply.emplace_back("--binary");
-  return shell_join(print) + " | " + shell_join(apply);
+  const auto has_returns = [](const auto& file) {
+    return contains(file.second.after, "\r") || contains(file.second.before, "\r");
+  };
+  if (!use_git && std::ranges::any_of(files, has_returns)) apply.emplace_back("--binary");
+  return shell_join(apply);
+}
+
+std::string inline_patch_command(const EditedFiles& files, const Path& folder,
+                                 const Environment& environment) {
+  // Linux takes at most 128 KiB in one argument, such as that of sh -c.
+  constexpr std::size_t longest_plain = 64 * 1024;
+  const auto diff = unified_diff(files, patch_base(files, folder));
+  Strings words{"printf", "%b\\n"};
+  append(words, mapped(lines_of(diff), printf_escaped));
+  auto print = shell_join(words);
+  if (print.size() > longest_plain) print = format("echo {} | base64 -d | gzip -d", gzipped_as_base64(diff));
+  return print + " | " + patch_command(files, folder, environment);
 }
 
 Result<> apply_edits(const EditedFiles& files) {
   for (const auto& [path, file] : files) {
-    if (read_file(path).value_or("") != file.before)
+    const auto present = file.is_new ? Result<std::string>() : read_file(path);
+    if (!present) return fail(present.error());
+    if (file.is_new ? path_exists(path) : *present != file.before)
       return fail(format("{} has changed since the patch was made", path.string()));
   }
   for (auto next = files.begin(); next != files.end(); ++next) {
     auto written = write_file(next->first, next->second.after);
     if (written) continue;
     for (auto done = files.begin(); done != next; ++done) {
-      if (!write_file(done->first, done->second.before))
+      if (done->second.is_new) remove_tree(done->first);
+      if (!done->second.is_new && !write_file(done->first, done->second.before))
         written.error().message += "; " + done->first.string() + " stays patched";
     }
     return written;

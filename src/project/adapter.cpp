@@ -146,7 +146,11 @@ void Adapter::select_toolkit(Recipe& recipe, const UseToolkit& change) const {
       recipe.set_variable(name, wanted.string() + (is_compiler ? old.options : ""));
   }
   for (const auto* name : {"CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH", "LIBRARY_PATH"}) {
-    if (const auto old = recipe.variable(name); reroot(old) != old) recipe.set_variable(name, reroot(old));
+    // The user's own folders stay, behind the new toolkit's.
+    for (const auto& folder : split(recipe.variable(name), ":")) {
+      if (const auto moved = reroot(folder); moved != folder && is_folder(moved))
+        recipe.prepend_folder(name, moved);
+    }
   }
 }
 

@@ -53,7 +53,11 @@ class Adapter {
   virtual Routes routes_for(const SetRunPath& change) const;
   virtual Routes routes_for(const LimitJobs& change) const;
   virtual Routes routes_for(const SetSwitch& change) const;
+  virtual Routes routes_for(const AddHostFlags& change) const;
+  Routes routes_for(const RenamePackage& change) const;
   static Routes routes_for(const ClearVariable& change);
+  static Routes routes_for(const EditSources& change);
+  static Routes routes_for(const AddPipOption& change);
 
   const Project& project() const { return project_; }
   Routes adding_cuda_flags(const Strings& flags) const;

@@ -16,7 +16,7 @@ namespace {
 
 bool is_removed(std::string_view name, const TargetEdit& change) {
   const auto arch = Arch::parse(name);
-  return arch && has(change.removed, *arch);
+  return arch && (has(change.removed, *arch) || *arch < change.oldest);
 }
 
 /// What a lone removed name turns into: the oldest that is wanted, since its PTX serves the newer GPUs.

@@ -4,7 +4,9 @@
 #include <variant>
 #include <vector>
 
+#include "capture/compile_call.hpp"
 #include "compiler/device_targets.hpp"
+#include "edit/patch.hpp"
 #include "toolchain/host_compiler.hpp"
 #include "toolchain/libraries.hpp"
 #include "toolchain/toolkit.hpp"
@@ -99,8 +101,32 @@ struct ClearVariable {
   std::string name;
 };
 
-using Change =
-    std::variant<TargetEdit, UseToolkit, UseHostCompiler, AddIncludes, SetStandard, AddCudaFlags, ReplaceFlag,
-                 LinkDeviceCode, UseLibrary, SetRunPath, LimitJobs, SetSwitch, ClearVariable>;
+/// A port.
+struct EditSources {
+  EditedFiles edits;
+};
+
+/// For the plain C or the plain C++ sources.
+struct AddHostFlags {
+  Strings flags;
+  bool is_for_c = false;
+
+  std::string variable() const { return is_for_c ? "CFLAGS" : "CXXFLAGS"; }
+  bool is_for(const CompileCall& call) const;
+};
+
+/// Asks pkg-config for another name.
+struct RenamePackage {
+  std::string name;
+  std::string new_name;
+};
+
+struct AddPipOption {
+  std::string option;
+};
+
+using Change = std::variant<TargetEdit, UseToolkit, UseHostCompiler, AddIncludes, SetStandard, AddCudaFlags,
+                            ReplaceFlag, LinkDeviceCode, UseLibrary, SetRunPath, LimitJobs, SetSwitch,
+                            ClearVariable, EditSources, AddHostFlags, RenamePackage, AddPipOption>;
 
 }  // namespace warpmend

@@ -103,6 +103,24 @@ std::string extend_cuda_commands(std::string_view text, CompilerKind compiler, c
   });
 }
 
+std::string extend_host_compiles(std::string_view text, const AddHostFlags& change) {
+  static const Pattern of_c(
+      R"((?m)^([ \t@]*(?:gcc|cc) |[ \t]*(?:export +)?CFLAGS[ \t]*[:?]?=[ \t]*"?|[ \t]*set\(CMAKE_C_FLAGS +"))");
+  static const Pattern of_cxx(
+      R"((?m)^([ \t@]*[gc]\+\+ |[ \t]*(?:export +)?CXXFLAGS[ \t]*[:?]?=[ \t]*"?|[ \t]*set\(CMAKE_CXX_FLAGS +"))");
+  return (change.is_for_c ? of_c : of_cxx).replace(text, [&](const Match& match) {
+    return format("{}{} ", match[0], join(change.flags, " "));
+  });
+}
+
+std::string rename_package(std::string_view text, const RenamePackage& change) {
+  const Pattern query(
+      R"re((?m)((?:pkg-config|PKG_CONFIG[)}]|(?i:pkg_check_modules|pkg_search_module)\s*\()(?:[^\n`)|;]*?[ \t'"])?))re" +
+      Pattern::escape(change.name) + R"re(([\s`)'";]|$))re");
+  return query.replace(
+      text, [&](const Match& match) { return format("{}{}{}", match[1], change.new_name, match[2]); });
+}
+
 std::string link_with_nvcc(std::string_view text) {
   static const Pattern target(R"((?:-arch|--gpu-architecture)[= ]\S+|--?gen(?:erate-)?code[= ]\S+)");
   static const Pattern variable(R"((?m)^(NVCC_?FLAGS|CU(?:DA)?_?FLAGS)[ \t]*[:?]?=)");

@@ -22,5 +22,8 @@ std::string add_run_path(std::string_view text, const SetRunPath& change);
 std::string extend_cuda_commands(std::string_view text, CompilerKind compiler, const Strings& flags);
 /// Has nvcc do each link that the host compiler did.
 std::string link_with_nvcc(std::string_view text);
+/// Adds the flags to each call of that language's compiler, and to the first value of its variable.
+std::string extend_host_compiles(std::string_view text, const AddHostFlags& change);
+std::string rename_package(std::string_view text, const RenamePackage& change);
 
 }  // namespace warpmend

@@ -205,6 +205,36 @@ Routes Adapter::routes_for(const LimitJobs& change) const {
 
 Routes Adapter::routes_for(const ClearVariable& change) { return {setting_variable(change.name, "")}; }
 
+Routes Adapter::routes_for(const EditSources& change) {
+  return {[=](Recipe& recipe) { return recipe.add_edits(change.edits); }};
+}
+
+Routes Adapter::routes_for(const AddHostFlags& change) const {
+  const Route by_environment = [=](Recipe& recipe) {
+    recipe.append_flags(change.variable(), change.flags);
+    return true;
+  };
+  const TextChange extend = [=](const std::string& text) { return extend_host_compiles(text, change); };
+  return Routes{by_environment} + rewriting_routes(extend, extend);
+}
+
+Routes Adapter::routes_for(const RenamePackage& change) const {
+  const TextChange rename = [=](const std::string& text) { return rename_package(text, change); };
+  return rewriting_routes(rename, rename);
+}
+
+Routes Adapter::routes_for(const AddPipOption& change) {
+  return {[=](Recipe& recipe) {
+    for (std::size_t i = 0; i < recipe.line().steps().size(); ++i) {
+      const auto words = recipe.line().steps()[i].arguments();
+      if ((has(words, "install") || has(words, "wheel")) && !has(words, "setup.py") &&
+          !has(words, change.option) && is_python_build(recipe.line().steps()[i]))
+        recipe.line().add_arguments(i, {change.option});
+    }
+    return true;
+  }};
+}
+
 Routes Adapter::routes_for(const SetSwitch& change) const {
   // A script that runs CMake or Make itself may let nothing through, so the default is changed where it is
   // set.

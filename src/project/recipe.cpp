@@ -109,16 +109,22 @@ void Recipe::prepend_folder(const std::string& name, const Path& folder) {
   if (!(variable(name) + ":").starts_with(folder.string() + ":")) change_variable({name, folder, ':'});
 }
 
-std::string Recipe::content(const Path& file) const {
+Result<std::string> Recipe::content(const Path& file) const {
   const auto edited = edits_.find(file);
-  return edited == edits_.end() ? read_file(file).value_or("") : edited->second.after;
+  return edited == edits_.end() ? read_file(file) : edited->second.after;
 }
 
 bool Recipe::edit(const Path& file, const TextChange& change) {
   const auto old = content(file);
-  auto changed = change(old);
-  if (old.empty() || changed == old) return false;
-  edits_.try_emplace(file, EditedFile{old, {}}).first->second.after = std::move(changed);
+  const auto changed = old.map(change);
+  return changed && *changed != *old && add_edits({{file, {*old, *changed}}});
+}
+
+bool Recipe::add_edits(const EditedFiles& edits) {
+  for (const auto& [file, edit] : edits) {
+    if (edit.is_new ? content(file).has_value() : content(file) != edit.before) return false;
+  }
+  for (const auto& [file, edit] : edits) edits_.try_emplace(file, edit).first->second.after = edit.after;
   return true;
 }
 
@@ -145,12 +151,20 @@ std::string Recipe::command_after_edits() const {
 }
 
 std::string Recipe::command() const {
-  auto build = command_after_edits();
-  if (edits_.empty()) return build;
+  return edits_.empty() ? command_after_edits()
+                        : command_after(inline_patch_command(edits_, folder_, environment_));
+}
+
+std::string Recipe::command_with(const Path& patch_file) const {
+  return command_after(patch_command(edits_, folder_, environment_) + " < " +
+                       shell_quote(patch_file.native()));
+}
+
+std::string Recipe::command_after(const std::string& patching) const {
+  const auto build = command_after_edits();
   const bool needs_grouping =
       shell_.empty() && !build.starts_with("(export") && (!line_.is_plain() || contains(build, "||"));
-  return inline_patch_command(edits_, folder_, environment_) + " && " +
-         (needs_grouping ? "(" + build + ")" : build);
+  return patching + " && " + (needs_grouping ? "(" + build + ")" : build);
 }
 
 }  // namespace warpmend

@@ -34,12 +34,18 @@ class Recipe {
   void prepend_folder(const std::string& name, const Path& folder);
 
   /// A file's content, with the edits so far.
-  std::string content(const Path& file) const;
+  Result<std::string> content(const Path& file) const;
   /// True when `change` altered the content.
   bool edit(const Path& file, const TextChange& change);
+  /// False, with nothing changed, unless each file has the content that its edit starts from.
+  bool add_edits(const EditedFiles& edits);
+  /// All edits, as a unified diff.
+  std::string patch() const { return unified_diff(edits_, patch_base(edits_, folder_)); }
 
   /// One POSIX shell line for all of it.
   std::string command() const;
+  /// The same, with the patch read from a file.
+  std::string command_with(const Path& patch_file) const;
   /// The same for files that are edited already.
   std::string command_after_edits() const;
 
@@ -52,6 +58,7 @@ class Recipe {
   };
 
   void change_variable(Setting setting);
+  std::string command_after(const std::string& patching) const;
   std::string assignment(const Setting& setting) const;
 
   Path folder_;

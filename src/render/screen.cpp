@@ -121,6 +121,7 @@ Tone tone_of(Verdict verdict) {
   switch (verdict) {
     case Verdict::verified: return Tone::good;
     case Verdict::refuted: return Tone::bad;
+    case Verdict::needs_review:
     case Verdict::untested: return Tone::caution;
   }
   unreachable();

@@ -28,6 +28,7 @@ StatusLine::StatusLine(bool verbose) : verbose_(verbose) {
 void StatusLine::step(std::string_view activity) {
   const std::scoped_lock lock(mutex_);
   activity_ = printable(activity);
+  compiles_ = 0;
   last_line_.clear();
   if (verbose_)
     write_to(Stream::err, format("warpmend [{:.1f} s] {}\n", running_.elapsed().count(), activity_));
@@ -49,6 +50,11 @@ void StatusLine::child_output(std::string_view bytes) {
   write_to(Stream::err, shown);
 }
 
+void StatusLine::count_compiles(std::size_t count) {
+  const std::scoped_lock lock(mutex_);
+  compiles_ = count;
+}
+
 void StatusLine::tick() {
   const std::scoped_lock lock(mutex_);
   if (since_drawn_.elapsed() > Seconds(0.2)) draw();
@@ -62,8 +68,9 @@ bool StatusLine::ask(std::string_view question) {
 void StatusLine::draw() {
   since_drawn_ = {};
   if (!width_ || activity_.empty()) return;
-  const auto line =
-      format("[{:.0f} s] {}  {}", running_.elapsed().count(), activity_, without_colour(trim(last_line_)));
+  const auto line = format("[{:.0f} s{}] {}  {}", running_.elapsed().count(),
+                           compiles_ == 0 ? "" : ", " + counted(compiles_, "compile"), activity_,
+                           without_colour(trim(last_line_)));
   write_to(Stream::err, std::string(start_over) + shortened(line, *width_ - 1));
 }
 

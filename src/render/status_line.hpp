@@ -20,6 +20,7 @@ class StatusLine final : public Progress {
 
   void step(std::string_view activity) override;
   void child_output(std::string_view bytes) override;
+  void count_compiles(std::size_t count) override;
   void tick() override;
   bool ask(std::string_view question) override;
   void erase();
@@ -33,6 +34,7 @@ class StatusLine final : public Progress {
   Stopwatch running_;
   Stopwatch since_drawn_;
   std::string activity_;
+  std::size_t compiles_ = 0;
   std::string last_line_;
   std::string partial_line_;
 };

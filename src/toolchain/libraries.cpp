@@ -16,9 +16,10 @@ Paths folders_in(const Path& prefix, std::initializer_list<std::string_view> wil
 
 Path header_folder(const Path& prefix, std::string_view header) {
   if (header.empty() || header.starts_with('/')) return {};
-  for (const auto& folder : folders_in(prefix, {"include", "targets/*/include", "include/*-linux-gnu",
-                                                "include/cccl", "targets/*/include/cccl", "include/nvtx3",
-                                                "targets/*/include/nvtx3", "extras/CUPTI/include"})) {
+  for (const auto& folder : folders_in(
+           prefix, {"include", "targets/*/include", "include/*-linux-gnu", "include/cccl",
+                    "targets/*/include/cccl", "include/nvtx3", "targets/*/include/nvtx3",
+                    "extras/CUPTI/include", "include/opencv4", "include/eigen3", "include/hdf5/serial"})) {
     if (is_file(folder / header)) return folder;
   }
   return {};

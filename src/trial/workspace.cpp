@@ -52,8 +52,12 @@ std::string paths_that_leave(const Project& project) {
 }  // namespace
 
 Command Workspace::command(const std::string& shell_line) const {
-  return {.arguments = {"/bin/sh", "-c",
-                        sandbox_->moves_files() ? line_in_copy(*sandbox_, shell_line, true) : shell_line},
+  // Linux takes at most 128 KiB in one argument, and a line may carry a larger patch.
+  constexpr std::size_t longest_argument = 100'000;
+  const auto line = sandbox_->moves_files() ? line_in_copy(*sandbox_, shell_line, true) : shell_line;
+  const auto script = sandbox_->temporaries() / "line.sh";
+  const bool is_in_a_file = line.size() > longest_argument && write_file(script, line);
+  return {.arguments = is_in_a_file ? Strings{"/bin/sh", script} : Strings{"/bin/sh", "-c", line},
           .environment = project_->environment,
           .folder = project_->folder};
 }

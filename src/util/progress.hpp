@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <string_view>
 
 namespace warpmend {
@@ -10,6 +11,8 @@ class Progress {
   virtual ~Progress() = default;
   virtual void step(std::string_view /*activity*/) {}
   virtual void child_output(std::string_view /*bytes*/) {}
+  /// How many compiles the step has begun.
+  virtual void count_compiles(std::size_t /*count*/) {}
   /// Called many times a second while a child runs.
   virtual void tick() {}
   /// Whether the user says yes. Where nobody can be asked, no.

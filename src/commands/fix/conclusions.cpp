@@ -38,6 +38,32 @@ void explain_by_experiment(Finding& finding, const FixCandidate& candidate) {
   finding.remedies.clear();
 }
 
+void describe_ports(const Plan& plan, const Recipe& recipe, FixReport& report) {
+  for (const auto& step : plan) {
+    const auto& port = step.candidate.port;
+    if (!port) continue;
+    for (const auto& [title, places] : port->items)
+      report.edits.push_back(format("{}: {}", title, counted(places, "place")));
+    for (const auto& [place, what] : port->checks) {
+      const auto edit = port->edits.find(place.file);
+      const auto line =
+          edit == port->edits.end()
+              ? place.line
+              : moved_line(edit->second.before, recipe.edits().at(place.file).after, place.line);
+      PlaceToCheck check{format("{}:{}", place.file.lexically_relative(recipe.folder()).string(), line),
+                         what};
+      if (!has(mapped(report.checks, &PlaceToCheck::place), check.place))
+        report.checks.push_back(std::move(check));
+    }
+  }
+  Strings changed;
+  Strings added;
+  for (const auto& [file, edit] : recipe.edits())
+    (edit.is_new ? added : changed).push_back(file.lexically_relative(recipe.folder()));
+  if (!changed.empty()) report.edits.push_back("changes " + list_in_words(changed));
+  if (!added.empty()) report.edits.push_back("adds " + list_in_words(added));
+}
+
 class Writer {
  public:
   Writer(const SearchResult& result, FixReport& report) : result_(result), report_(report) {}
@@ -47,10 +73,12 @@ class Writer {
     if (mended_by) {
       explain_by_experiment(finding, *mended_by);
       // What was measured replaces the rule's general advice.
-      finding.remedies = {result_.proof ? Remedy{join(report_.changes, "; "), report_.command,
-                                                 Verdict::verified, proof_in_words(*result_.proof)}
-                                        : Remedy{in_words(*mended_by), report_.partial_command,
-                                                 Verdict::untested, "gets past this fault, to the next"}};
+      finding.remedies = {result_.proof
+                              ? Remedy{join(report_.changes, "; "), report_.command,
+                                       report_.checks.empty() ? Verdict::verified : Verdict::needs_review,
+                                       proof_in_words(*result_.proof)}
+                              : Remedy{in_words(*mended_by), report_.partial_command, Verdict::untested,
+                                       "gets past this fault, to the next"}};
     }
     for (const auto& attempt : result_.attempts) {
       if (attempt.failure != failure || (mended_by && attempt.candidate.title == mended_by->title)) continue;
@@ -82,7 +110,7 @@ class Writer {
     report_.findings.push_back(std::move(finding));
     for (const auto& api : remains ? fault.clues.removed_apis : std::vector<RemovedApi>()) {
       if (!has(mapped(report_.port, &PortItem::name), api.name))
-        report_.port.push_back({api.name, api.replacement, ""});
+        report_.port.push_back({api.name, api.replacement});
     }
   }
 
@@ -99,7 +127,8 @@ FixReport conclude(const SearchResult& result, const Recipe& recipe) {
   report.could_not_tell = !result.proof && result.was_hindered;
   if (result.proof) {
     report.command = recipe.command();
-    report.patch = unified_diff(recipe.edits(), patch_base(recipe.edits(), recipe.folder()));
+    report.patch = recipe.patch();
+    describe_ports(result.plan, recipe, report);
     if (!report.patch.empty()) report.command_after_patch = recipe.command_after_edits();
   } else if (!result.plan.empty()) {
     report.partial_command = recipe.command();

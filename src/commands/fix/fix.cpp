@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "commands/fix/conclusions.hpp"
+#include "commands/fix/saved_patch.hpp"
 #include "commands/fix/search/real_trials.hpp"
 #include "os/interrupt.hpp"
 #include "toolchain/data_folders.hpp"
@@ -126,15 +127,27 @@ FixReport passing_build(const TrialOutcome& outcome, const Recipe& recipe) {
   return report;
 }
 
-void complete_port(FixReport& report, const Failure& last, const Project& project,
-                   const MachineView& machine) {
-  const auto cuda = last.toolkit ? last.toolkit->version : machine.catalog().releases().back().version;
-  auto items = survey_port(project, machine.apis(), cuda);
-  for (const auto& reported : report.port) {
-    if (!has(mapped(items, &PortItem::replacement), reported.replacement) || reported.replacement.empty())
-      items.push_back(reported);
-  }
-  report.port = std::move(items);
+/// The compiler stops at the first stage that fails, so the survey knows more than its errors do.
+void list_what_is_left(FixReport& report, const PortedCode& port, const Recipe& recipe) {
+  if (port.left.empty()) return;
+  report.port = mapped(port.left, [&](const LeftApi& api) {
+    return PortItem{api.name, api.replacement, mapped(api.places, [&](const PortPlace& place) {
+                      const auto edit = recipe.edits().find(place.file);
+                      const auto line = edit == recipe.edits().end()
+                                            ? place.line
+                                            : moved_line(edit->second.after, edit->second.before, place.line);
+                      return format("{}:{}", place.file.lexically_relative(recipe.folder()).string(), line);
+                    })};
+  });
+}
+
+void offer_patch_file(FixReport& report, const Recipe& recipe, const Environment& environment) {
+  // Without a place for it, the long line still serves.
+  const auto saved =
+      recipe.edits().empty() || report.patch_applied ? fail("") : save_patch(recipe, environment);
+  if (!saved) return;
+  report.patch_file = *saved;
+  report.short_command = recipe.command_with(*saved);
 }
 
 void add_advice(FixReport& report, const Recipe& recipe, const RealTrials& trials, const CapturedBuild& first,
@@ -190,16 +203,17 @@ FixReport mend(const FailurePtr& failure, const FixRequest& request, RealTrials&
     return fault_of_the_folder(failure, trials.unchanged_recipe());
   const auto recipe = trials.recipe_for(result.plan).value_or(trials.unchanged_recipe());
   auto report = conclude(result, recipe);
-  if (!report.port.empty()) complete_port(report, *result.path.back().first, project, machine);
+  if (const auto port = result.proof ? nullptr : trials.port_at(*result.path.back().first, result.plan))
+    list_what_is_left(report, *port, recipe);
   note_absent_products(report, result, trials.workspaces().checkout(), project.folder);
-  if (report.outcome != FixOutcome::fixed) return report;
-  add_advice(report, recipe, trials, first, project, machine.target());
-  if (request.apply && !recipe.edits().empty() && !interrupted()) {
+  if (result.proof) add_advice(report, recipe, trials, first, project, machine.target());
+  if (result.proof && request.apply && !recipe.edits().empty() && !interrupted()) {
     const auto applied = apply_edits(recipe.edits());
     report.patch_applied = applied.has_value();
     if (!applied) report.apply_error = applied.error();
     if (!applied) report.notes.push_back("The patch was not applied: " + applied.error().message + ".");
   }
+  offer_patch_file(report, recipe, project.environment);
   return report;
 }
 
@@ -216,26 +230,30 @@ Result<FixReport> fix_build(const FixRequest& request, const Environment& enviro
   if (!diagnoser) return fail(diagnoser.error());
   const auto libraries = KnownLibraries::load(extensions);
   if (!libraries) return fail(libraries.error());
+  const auto ports = PortBook::load(extensions);
+  if (!ports) return fail(ports.error());
 
   progress.step("Running the build");
   const Recipe typed(request.command, folder, environment);
   auto project = Project::survey(typed, environment);
-  const auto first = run_captured({.arguments = {"/bin/sh", "-c", typed.command()},
-                                   .environment = environment,
-                                   .time_limit = request.budget,
-                                   .silence_limit = request.silence_limit,
-                                   .on_output = [&](std::string_view bytes) { progress.child_output(bytes); },
-                                   .should_stop =
-                                       [&] {
-                                         progress.tick();
-                                         return false;
-                                       }});
+  const auto first =
+      run_captured({.arguments = {"/bin/sh", "-c", typed.command()},
+                    .environment = environment,
+                    .time_limit = request.budget,
+                    .silence_limit = request.silence_limit,
+                    .on_output = [&](std::string_view bytes) { progress.child_output(bytes); },
+                    .should_stop =
+                        [&] {
+                          progress.tick();
+                          return false;
+                        }},
+                   {.on_progress = [&](std::size_t calls) { progress.count_compiles(calls); }});
   if (!first) return fail(first.error());
   if (!first->finished.ran_to_end()) return unfinished_build(first->finished);
 
   progress.step("Reading what happened");
   project.learn_from(typed, first->calls);
-  MachineView machine(catalog, *libraries, *diagnoser, environment, run_target(request, environment));
+  MachineView machine(catalog, *libraries, *diagnoser, *ports, environment, run_target(request, environment));
   RealTrials trials(*diagnoser, machine, project, typed, *first,
                     {request.test, request.budget, request.silence_limit}, progress);
   auto outcome = trials.judge_first();

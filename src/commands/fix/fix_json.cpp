@@ -27,10 +27,17 @@ std::string fix_json(const FixReport& report) {
   json["proof"] = report.proof ? proof_json(*report.proof) : Json();
   json["patch"] = text_or_null(report.patch);
   json["patch_applied"] = report.patch_applied;
+  json["patch_file"] = text_or_null(report.patch_file);
+  json["checks"] = mapped(report.checks, [](const PlaceToCheck& check) {
+    return Json{{"place", check.place}, {"what", check.what}};
+  });
   json["command_after_patch"] = text_or_null(report.command_after_patch);
   json["partial_command"] = text_or_null(report.partial_command);
   json["removed_apis"] = mapped(report.port, [](const PortItem& api) {
-    return Json{{"name", api.name}, {"replacement", api.replacement}, {"place", text_or_null(api.place)}};
+    return Json{{"name", api.name},
+                {"replacement", api.replacement},
+                {"place", api.places.empty() ? Json() : Json(api.places.front())},
+                {"places", api.places}};
   });
   json["sandbox"] = report.sandbox ? Json(id_of(*report.sandbox)) : Json();
   json["notes"] = report.notes;

@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "commands/fix/propose/port_survey.hpp"
 #include "commands/fix/search/trials.hpp"
 #include "sandbox/sandbox_kind.hpp"
 
@@ -14,6 +13,20 @@ namespace warpmend {
 enum class FixOutcome : std::uint8_t { already_builds, fixed, no_fix };
 
 std::string_view id_of(FixOutcome outcome);
+
+/// A removed API that the code still uses.
+struct PortItem {
+  std::string name;
+  std::string replacement;
+  /// Each as file:line. May be unknown.
+  Strings places;
+};
+
+struct PlaceToCheck {
+  /// As file:line, once the patch is applied.
+  std::string place;
+  std::string what;
+};
 
 struct FixReport {
   FixOutcome outcome = FixOutcome::no_fix;
@@ -28,6 +41,12 @@ struct FixReport {
   std::string patch;
   std::string command_after_patch;
   bool patch_applied = false;
+  /// Where the patch was saved, and a line that applies that file instead. Both may be empty.
+  Path patch_file;
+  std::string short_command;
+  /// A line for each edited file, or for each kind of port.
+  Strings edits;
+  std::vector<PlaceToCheck> checks;
   /// With no fix: a line that mends the earlier faults and stops at the last.
   std::string partial_command;
   /// Everything else that was tried or considered, the most useful first.

@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <span>
+#include <map>
 
 #include "commands/fix/fix_output.hpp"
 #include "util/format.hpp"
@@ -8,7 +8,7 @@
 namespace warpmend {
 namespace {
 
-constexpr std::size_t most_patch_lines = 30;
+constexpr std::size_t most_patch_lines = 20;
 
 std::string sentence(const std::string& text) {
   return text.empty() ? text : upper(text.substr(0, 1)) + text.substr(1) + ".";
@@ -22,29 +22,43 @@ void add_causes(Screen& screen, const FixReport& report) {
 }
 
 void add_patch(Screen& screen, std::string_view patch) {
-  const auto lines = lines_of(patch);
-  for (const auto line : std::span(lines).first(std::min(lines.size(), most_patch_lines))) {
+  for (const auto line : lines_of(patch)) {
     const bool is_heading = line.starts_with("---") || line.starts_with("+++") || line.starts_with("@@");
     const auto changed = line.starts_with('+') ? Tone::good : Tone::bad;
     if (!line.starts_with("---"))
       screen.verbatim(replace_all(line, "\r", ""),
                       is_heading || line.starts_with(' ') ? Tone::faint : changed);
   }
-  if (lines.size() > most_patch_lines)
-    screen.verbatim(format("... and {} more", counted(lines.size() - most_patch_lines, "line")), Tone::faint);
+}
+
+void add_checks(Screen& screen, const std::vector<PlaceToCheck>& checks) {
+  std::map<std::string, Strings> by_reason;
+  for (const auto& [place, what] : checks) by_reason[what].push_back(place);
+  if (!checks.empty()) screen.label("Check", Tone::caution);
+  for (const auto& [what, places] : by_reason)
+    screen.prose(list_in_words(places, 12), Tone::strong).prose(what);
 }
 
 void add_fix(Screen& screen, const FixReport& report) {
-  const auto status = "verified: " + proof_in_words(*report.proof);
-  screen.label("Fix", Tone::good)
-      .verbatim(report.patch_applied ? report.command_after_patch : report.command, Tone::strong);
-  screen.prose(status, Tone::good);
+  const auto& line = report.short_command.empty() ? report.command : report.short_command;
+  const auto tone = report.checks.empty() ? Tone::good : Tone::caution;
+  screen.label("Fix", tone).verbatim(report.patch_applied ? report.command_after_patch : line, Tone::strong);
+  screen.prose(report.checks.empty()
+                   ? "verified: " + proof_in_words(*report.proof)
+                   : format("needs review in {}: {}", counted(report.checks.size(), "place"),
+                            proof_in_words(*report.proof)),
+               tone);
   screen.prose(sentence(join(report.changes, "; ")));
   if (report.patch.empty()) return;
   screen.label("Patch").prose(report.patch_applied
                                   ? "Applied to your files:"
                                   : "The line above applies this; so does `warpmend fix --apply`:");
-  add_patch(screen, report.patch);
+  if (lines_of(report.patch).size() <= most_patch_lines) {
+    add_patch(screen, report.patch);
+  } else {
+    for (const auto& edit : report.edits) screen.prose("- " + edit);
+  }
+  add_checks(screen, report.checks);
 }
 
 void add_port(Screen& screen, const std::vector<PortItem>& port) {
@@ -52,7 +66,8 @@ void add_port(Screen& screen, const std::vector<PortItem>& port) {
   for (const auto& api : port) {
     auto known = std::ranges::find(by_replacement, api.replacement, &std::pair<std::string, Strings>::first);
     (known == by_replacement.end() ? by_replacement.emplace_back(api.replacement, Strings()) : *known)
-        .second.push_back(api.place.empty() ? api.name : format("{} ({})", api.name, api.place));
+        .second.push_back(api.places.empty() ? api.name
+                                             : format("{} ({})", api.name, list_in_words(api.places, 3)));
   }
   if (!port.empty()) screen.label("Port");
   for (const auto& [replacement, names] : by_replacement) {
@@ -69,7 +84,8 @@ void add_no_fix(Screen& screen, const FixReport& report) {
   if (report.could_not_tell) {
     screen.prose("It could not be tried safely here, so there may well be one.");
   } else if (!report.port.empty() && !can_install) {
-    screen.prose("No flag or installed toolkit builds this code: it needs a port.");
+    screen.prose(
+        "No flag, installed toolkit or known port builds this code. These are left to port by hand.");
   } else if (last.cause == Cause::not_gpu_related) {
     screen.prose(format("No change of toolchain mends this: {} needs correcting.",
                         is_project_fault(last) ? "the project itself" : "the machine's set-up"));
@@ -82,7 +98,8 @@ void add_no_fix(Screen& screen, const FixReport& report) {
   if (!report.partial_command.empty()) {
     screen.label("So far").prose(sentence(join(report.changes, "; ")) +
                                  " That gets as far as the fault that remains:");
-    screen.verbatim(report.partial_command, Tone::faint);
+    screen.verbatim(report.short_command.empty() ? report.partial_command : report.short_command,
+                    Tone::faint);
   }
   add_port(screen, report.port);
   bool first = true;
@@ -101,7 +118,7 @@ void add_others(Screen& screen, const FixReport& report) {
                        remedy.status == Verdict::verified ? "verified" : status_in_words(remedy),
                        tone_of(remedy.status));
     // The commands of alternatives to a proved fix are in the JSON report; here they would bury the fix.
-    if (!remedy.command.empty() &&
+    if (!remedy.command.empty() && !contains(remedy.command, "patch -Np1") &&
         (report.outcome == FixOutcome::no_fix || remedy.command.starts_with("warpmend")))
       screen.verbatim("  " + remedy.command);
   }

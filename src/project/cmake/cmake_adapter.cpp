@@ -222,6 +222,14 @@ Routes CMakeAdapter::routes_for(const SetRunPath& change) const {
          Adapter::routes_for(change);
 }
 
+Routes CMakeAdapter::routes_for(const AddHostFlags& change) const {
+  const Route by_option = [=](Recipe& recipe) {
+    return definitions_in(recipe).append(change.is_for_c ? "CMAKE_C_FLAGS" : "CMAKE_CXX_FLAGS", change.flags,
+                                         recipe.variable(change.variable()));
+  };
+  return Routes{by_option} + Adapter::routes_for(change);
+}
+
 Routes CMakeAdapter::routes_for(const SetSwitch& change) const {
   return {defining(change.name, change.value)};
 }

@@ -23,6 +23,7 @@ class CMakeAdapter final : public Adapter {
   Routes routes_for(const LinkDeviceCode& change) const override;
   Routes routes_for(const UseLibrary& change) const override;
   Routes routes_for(const SetRunPath& change) const override;
+  Routes routes_for(const AddHostFlags& change) const override;
   Routes routes_for(const SetSwitch& change) const override;
 
   /// A new compiler is ignored by an old cache, or wipes it together with the -D options of that very run.

@@ -69,8 +69,11 @@ WholeValues whole_values(std::string_view makefiles) {
 }  // namespace
 
 std::string MakeAdapter::makefile_text(const Recipe& recipe) const {
-  return join(mapped(project().near_build_files, [&](const Path& file) { return recipe.content(file); }),
-              "\n");
+  Strings texts;
+  for (const auto& file : project().near_build_files) {
+    if (auto text = recipe.content(file)) texts.push_back(std::move(*text));
+  }
+  return join(texts, "\n");
 }
 
 std::string MakeAdapter::switch_value(const Recipe& recipe, const Switch& which) const {
@@ -166,6 +169,25 @@ Routes MakeAdapter::routes_for(const UseLibrary& change) const {
     return old && give_variable(recipe.line(), name, std::string(trim(*old + " -l" + change.link_name)));
   };
   return Routes{through_variable} + Adapter::routes_for(change);
+}
+
+Routes MakeAdapter::routes_for(const AddHostFlags& change) const {
+  // The variable for flags may be built up in many places, but the one for the compiler seldom is.
+  const Route with_the_compiler = [=, this](Recipe& recipe) {
+    static const Pattern c_compiler(R"(^(\w+ = (?:\S*/)?(?:gcc|cc|clang|mpicc)(?:-\d+)?)(?: .*)?$)");
+    static const Pattern cxx_compiler(
+        R"(^(\w+ = (?:\S*/)?(?:g\+\+|c\+\+|clang\+\+|mpicxx)(?:-\d+)?)(?: .*)?$)");
+    const auto flags = " " + join(change.flags, " ");
+    const auto extend = [&](const std::string& text) {
+      return (change.is_for_c ? c_compiler : cxx_compiler).found_in(text) ? text + flags : text;
+    };
+    const std::string name = change.is_for_c ? "CC" : "CXX";
+    const auto given = given_value(recipe.line(), name).value_or(recipe.variable(name));
+    const std::string usual = change.is_for_c ? "cc" : "g++";
+    return override_variables(recipe, extend, false) ||
+           give_variable(recipe.line(), name, (given.empty() ? usual : given) + flags);
+  };
+  return Routes{with_the_compiler} + Adapter::routes_for(change);
 }
 
 Routes MakeAdapter::routes_for(const SetSwitch& change) const {

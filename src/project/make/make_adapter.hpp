@@ -19,6 +19,7 @@ class MakeAdapter final : public Adapter {
   Routes routes_for(const UseHostCompiler& change) const override;
   Routes routes_for(const SetStandard& change) const override;
   Routes routes_for(const UseLibrary& change) const override;
+  Routes routes_for(const AddHostFlags& change) const override;
   Routes routes_for(const SetSwitch& change) const override;
 
   /// Overrides the variables whose assignment `change` would rewrite. False unless that is all it would

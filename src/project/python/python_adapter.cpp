@@ -8,7 +8,9 @@ bool PythonAdapter::builds_torch_extension() const { return mentions(Pattern(R"(
 
 Routes PythonAdapter::routes_for(const TargetEdit& change) const {
   // PyTorch adds no architecture of its own where the project names one.
-  const bool list_counts = builds_torch_extension() && !mentions(Pattern(R"(arch=(?:compute|sm)_)"));
+  const bool list_counts =
+      builds_torch_extension() &&
+      !mentions(Pattern(R"re(arch=(?:compute|sm)_|environ\[['"]TORCH_CUDA_ARCH_LIST['"]\] *= *['"])re"));
   return (list_counts ? Routes{setting_variable("TORCH_CUDA_ARCH_LIST", torch_architecture_list(change))}
                       : Routes()) +
          Adapter::routes_for(change);

@@ -81,6 +81,13 @@ struct StatedChanges {
   }
   void operator()(const SetRunPath& /*change*/) { allow({"(?:-Xlinker=|-Wl,)-rpath.*"}); }
   void operator()(const SetSwitch& /*change*/) { flips_a_switch = true; }
+  void operator()(const AddHostFlags& change) { allow_flags(change.flags); }
+  void operator()(const RenamePackage& /*change*/) {
+    allow({place_options});
+    may_add = true;
+  }
+  void operator()(const AddPipOption& /*change*/) { allow({place_options}); }
+  void operator()(const EditSources& /*change*/) {}
   void operator()(const LimitJobs& /*change*/) {}
   void operator()(const ClearVariable& /*change*/) {}
 };

@@ -91,6 +91,7 @@ Result<TargetEdit> plan_targets(const FixSituation& situation, const Toolkit& to
                     .from_default = targets.is_default && !targets.is_indirect && refused.empty(),
                     .from_indirect = targets.is_indirect || situation.cause() == Cause::arch_undetected,
                     .from_gencode = subject && subject->line.has_any({"-gencode"})};
+  if (targets.code.empty() && !refused.empty()) change.oldest = toolkit.archs.front();
   bool lost_ptx = false;
   for (const auto& code : targets.code) {
     const bool stays =

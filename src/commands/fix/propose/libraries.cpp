@@ -92,7 +92,9 @@ void propose_toolkit_that_has_it(const FixSituation& situation, const Need& need
       append(candidate->changes, changes_for(situation, need, places.front()));
     candidate->title += ", with its " + need.title;
     // A new major release asks more of the user, a driver perhaps, than doing without an optional library.
-    if (candidate->cost >= cost::toolkit + 5) candidate->cost = cost::lost_feature + 5;
+    if (situation.failure.toolkit &&
+        situation.failure.toolkit->version.major_part() != toolkit.version.major_part())
+      candidate->cost = cost::lost_feature + 5;
     candidates.push_back(std::move(*candidate));
   }
 }

@@ -55,12 +55,13 @@ void propose_include_guess(const FixSituation& situation, Candidates& candidates
   if (!match) return;
   const auto file = real_path(situation.failure.subject->folder / (*match)[1]);
   const auto source = situation.recipe.content(file);
-  const auto lines = lines_of(source);
+  if (!source) return;
+  const auto lines = lines_of(*source);
   const std::size_t line = parse_int((*match)[2]).value_or(0);
   AddIncludes change{.in_cuda = failed_in_cuda(situation)};
   for (const auto& name : library_name.find_all(line >= 1 && line <= lines.size() ? lines[line - 1] : "")) {
     const auto header = situation.machine.apis().about(name[0])["header"];
-    if (!header.empty() && !contains(source, "<" + header + ">"))
+    if (!header.empty() && !contains(*source, "<" + header + ">"))
       add_unique(change.includes, AddIncludes::Include{file, header});
   }
   if (!change.includes.empty())
@@ -228,6 +229,7 @@ Candidates propose(const FixSituation& situation) {
   propose_standards(situation, candidates);
   propose_architectures(situation, candidates);
   propose_libraries(situation, candidates);
+  propose_ports(situation, candidates);
   propose_run_path(situation, candidates);
   propose_host_compilers(situation, candidates);
   propose_for_clang(situation, candidates);

@@ -16,6 +16,8 @@ struct FixSituation {
   const Adapter& adapter;
   /// The build as the plan so far has made it.
   const Recipe& recipe;
+  /// Null unless the sources were surveyed.
+  std::shared_ptr<const PortedCode> port;
 
   Cause cause() const { return failure.first().finding.cause; }
   const Clues& clues() const { return failure.first().clues; }
@@ -34,6 +36,8 @@ void propose_host_compilers(const FixSituation& situation, Candidates& candidate
 /// Another standard library or another Clang, where Clang compiles the CUDA.
 void propose_for_clang(const FixSituation& situation, Candidates& candidates);
 void propose_libraries(const FixSituation& situation, Candidates& candidates);
+/// Edits of the sources, and the flags and names that old code needs.
+void propose_ports(const FixSituation& situation, Candidates& candidates);
 void propose_switches(const FixSituation& situation, Candidates& candidates);
 
 /// Whether a compile failed for a reason that the rules may have missed, so that experiments are worth a try.

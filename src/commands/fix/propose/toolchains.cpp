@@ -20,6 +20,8 @@ int distance_between(const Version& a, const Version& b) {
 bool would_help(const FixSituation& situation, const Toolkit& toolkit) {
   const auto& clues = situation.clues();
   const auto release = toolkit.version.release();
+  // The code would only fail on the next thing that it uses.
+  if (situation.port && situation.port->breaks_at && release >= *situation.port->breaks_at) return false;
   if ((clues.least_cuda && release < clues.least_cuda->release()) ||
       (clues.latest_cuda && release > clues.latest_cuda->release()))
     return false;
@@ -34,6 +36,8 @@ bool would_help(const FixSituation& situation, const Toolkit& toolkit) {
 
 bool calls_for_a_toolkit(const FixSituation& situation) {
   if (!situation.clues().part.empty()) return false;
+  // What PyTorch or cuDNN removed, no toolkit brings back.
+  if (situation.cause() == Cause::api_removed && !situation.clues().latest_cuda) return false;
   constexpr std::array causes{
       Cause::arch_too_new,          Cause::arch_removed,      Cause::host_compiler_unsupported,
       Cause::host_libc_unsupported, Cause::toolkit_not_found, Cause::toolkit_too_old,
@@ -96,6 +100,18 @@ Strings libraries_in_use(const FixSituation& situation) {
   return names;
 }
 
+/// The titles of those libraries in use that come with a toolkit, and that this one lacks.
+Strings libraries_lacking(const FixSituation& situation, const Toolkit& toolkit) {
+  Strings titles;
+  for (const auto& name : libraries_in_use(situation)) {
+    const auto* library = situation.machine.libraries().find(name);
+    if (library->package.starts_with("libcu") &&
+        find_library({{toolkit.root, ""}}, library->headers.front(), "").empty())
+      titles.push_back(library->title);
+  }
+  return titles;
+}
+
 void propose_installing_toolkit(const FixSituation& situation, Candidates& candidates) {
   const auto& current = situation.failure.toolkit;
   std::optional<Toolkit> best;
@@ -128,7 +144,7 @@ void propose_toolkit_guesses(const FixSituation& situation, Candidates& candidat
   const auto& current = situation.failure.toolkit;
   for (const auto& toolkit : toolkits) {
     if (!current || (&toolkit != &toolkits.front() && &toolkit != &toolkits.back())) continue;
-    auto candidate = toolkit_candidate(situation, toolkit);
+    auto candidate = would_help(situation, toolkit) ? toolkit_candidate(situation, toolkit) : std::nullopt;
     if (!candidate || !candidate->ruled_out.empty()) continue;
     candidate->cost += cost::guess;
     candidate->would_show = toolkit.version > current->version ? Cause::toolkit_too_old : Cause::api_removed;
@@ -192,6 +208,13 @@ std::optional<FixCandidate> toolkit_candidate(const FixSituation& situation, con
                          .cost = cost::toolkit + (changes_major ? 5 : 0)};
   if (const auto driver = situation.machine.newer_driver_needed(toolkit.version))
     candidate.ruled_out = format("needs driver {} or newer", driver->major_part());
+  auto lacking = libraries_lacking(situation, toolkit);
+  candidate.cost += lacking.empty() ? 0 : 8;
+  // What the present toolkit lacks too may be optional, or come from elsewhere.
+  const auto lacking_now =
+      failure.toolkit && !lacking.empty() ? libraries_lacking(situation, *failure.toolkit) : lacking;
+  std::erase_if(lacking, [&](const std::string& title) { return has(lacking_now, title); });
+  if (!lacking.empty()) candidate.ruled_out = "lacks " + list_in_words(lacking);
 
   const auto targets = plan_targets(situation, toolkit, floor, {});
   if (!targets) {
@@ -219,7 +242,8 @@ std::optional<FixCandidate> toolkit_candidate(const FixSituation& situation, con
 
 void propose_toolkits(const FixSituation& situation, Candidates& candidates) {
   if (!calls_for_a_toolkit(situation)) {
-    if (invites_guesses(situation) || situation.cause() == Cause::arch_feature_missing)
+    const bool is_ported = situation.port && situation.port->meets_an_error;
+    if ((invites_guesses(situation) && !is_ported) || situation.cause() == Cause::arch_feature_missing)
       propose_toolkit_guesses(situation, candidates);
     return;
   }
@@ -232,9 +256,8 @@ void propose_toolkits(const FixSituation& situation, Candidates& candidates) {
     const bool is_older = current && toolkit.version < current->version;
     const bool wrong_way = is_older ? cause == Cause::toolkit_too_old || cause == Cause::host_libc_unsupported
                                     : cause == Cause::api_removed;
-    auto candidate = usable < most_of_a_kind && !wrong_way && would_help(situation, toolkit)
-                         ? toolkit_candidate(situation, toolkit)
-                         : std::nullopt;
+    auto candidate =
+        !wrong_way && would_help(situation, toolkit) ? toolkit_candidate(situation, toolkit) : std::nullopt;
     if (!candidate) continue;
     usable += candidate->ruled_out.empty() ? 1 : 0;
     if (cause == Cause::toolkit_not_found && current && toolkit.nvcc == current->nvcc)

@@ -7,6 +7,7 @@
 
 #include "catalog/cost.hpp"
 #include "commands/fix/search/failure.hpp"
+#include "port/porter.hpp"
 #include "project/change.hpp"
 #include "toolchain/toolchain_spec.hpp"
 
@@ -32,6 +33,8 @@ struct FixCandidate {
   std::optional<Wanted> wanted;
   /// A guess counts only if the failing compile then passes outright; it then shows that this was the cause.
   std::optional<Cause> would_show;
+  /// For a port: what it changes and what must be checked.
+  std::shared_ptr<const PortedCode> port;
 };
 
 struct Step {

@@ -30,7 +30,7 @@ struct Effect {
     call.line = call.line.with_words(mapped(before, reroot));
     if (call.reads_cuda()) call.driver().set_toolkit(call.line, change.toolkit.place());
     for (const auto* name : {"CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"}) {
-      if (environment.has(name)) environment.set(name, reroot(environment.get(name)));
+      if (const auto old = environment.get(name); reroot(old) != old) environment.prepend(name, reroot(old));
     }
     const bool is_the_toolkits = call.driver().wraps_host_compiler();
     if (is_the_toolkits) call.program = change.toolkit.nvcc;
@@ -97,6 +97,15 @@ struct Effect {
     return true;
   }
 
+  bool operator()(const AddHostFlags& change) const {
+    if (change.is_for(call) && !call.driver().wraps_host_compiler()) call.line.add(change.flags);
+    return compiles_all_it_links();
+  }
+
+  /// The files are edited, and the call stays.
+  bool operator()(const EditSources& /*change*/) const { return compiles_all_it_links(); }
+  bool operator()(const RenamePackage& /*change*/) const { return false; }
+  bool operator()(const AddPipOption& /*change*/) const { return false; }
   bool operator()(const SetRunPath& /*change*/) const { return false; }
   bool operator()(const LimitJobs& /*change*/) const { return false; }
   bool operator()(const SetSwitch& /*change*/) const { return false; }

@@ -36,6 +36,14 @@ struct Failure {
   SetRunPath run_path;
   /// Where it happened; null for the user's own folder. Held, because replays run there.
   std::shared_ptr<const Workspace> workspace;
+  /// The ports that were probed on the way here, and that `workspace` lacks.
+  EditedFiles probed_edits;
+  /// What the whole build printed, or the build that the replays come from.
+  std::string log;
+  /// It is from a build that went on past failures, so `calls` stand for all that would fail.
+  bool covers_the_build = false;
+  /// How many calls that build made.
+  std::size_t compiles = 0;
 
   /// It failed in a compiler that compiles CUDA without a host compiler, such as Clang.
   bool is_without_nvcc() const {

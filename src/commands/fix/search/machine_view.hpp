@@ -9,6 +9,7 @@
 #include "catalog/known_libraries.hpp"
 #include "diagnose/diagnoser.hpp"
 #include "diagnose/rules/api_table.hpp"
+#include "port/port_book.hpp"
 #include "toolchain/clang_cuda.hpp"
 #include "toolchain/toolchains.hpp"
 
@@ -27,10 +28,11 @@ struct RunTarget {
 class MachineView {
  public:
   MachineView(const Catalog& catalog, const KnownLibraries& libraries, const Diagnoser& diagnoser,
-              Environment environment, RunTarget target)
+              const PortBook& ports, Environment environment, RunTarget target)
       : catalog_(catalog),
         libraries_(libraries),
         diagnoser_(diagnoser),
+        ports_(ports),
         environment_(std::move(environment)),
         target_(std::move(target)),
         limits_({.version = target_.driver}, catalog) {}
@@ -38,6 +40,7 @@ class MachineView {
   const Catalog& catalog() const { return catalog_; }
   const KnownLibraries& libraries() const { return libraries_; }
   const ApiTable& apis() const { return diagnoser_.apis(); }
+  const PortBook& ports() const { return ports_; }
   const RunTarget& target() const { return target_; }
 
   Toolchains toolchains() const;
@@ -61,6 +64,7 @@ class MachineView {
   const Catalog& catalog_;
   const KnownLibraries& libraries_;
   const Diagnoser& diagnoser_;
+  const PortBook& ports_;
   Environment environment_;
   RunTarget target_;
   DriverLimits limits_;

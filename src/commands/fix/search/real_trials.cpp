@@ -9,6 +9,8 @@
 #include "commands/fix/proof/compile_comparison.hpp"
 #include "commands/fix/proof/vanished_code.hpp"
 #include "commands/fix/search/effects.hpp"
+#include "commands/fix/search/source_survey.hpp"
+#include "commands/fix/search/temporary_edits.hpp"
 #include "os/interrupt.hpp"
 #include "os/scratch.hpp"
 #include "toolchain/installer.hpp"
@@ -49,6 +51,29 @@ CallList real_calls(const CapturedBuild& build, const Project& project) {
       calls.push_back(&call);
   }
   return calls;
+}
+
+bool calls_for_a_survey(const Failure& failure, const PortBook& ports) {
+  return std::ranges::any_of(failure.calls, [&](const FailedCall& failed) {
+    return !failed.call.line.sources().empty() && failed.call.status != 128 + 9 &&
+           (failure.first().finding.cause == Cause::api_removed || ports.may_concern(failed.call.messages));
+  });
+}
+
+/// Whether a build's output shows again an error that a step was to mend.
+bool repeats_a_fault(std::string_view output, const Plan& plan) {
+  return std::ranges::any_of(plan, [&](const Step& step) {
+    const auto& evidence = step.failure->first().finding.evidence;
+    return !step.failure->calls.empty() && !step.candidate.port && !evidence.empty() &&
+           contains(output, evidence.front().text);
+  });
+}
+
+template <typename Amend>
+FailurePtr amended(const FailurePtr& failure, Amend amend) {
+  auto copy = std::make_shared<Failure>(*failure);
+  amend(*copy);
+  return copy;
 }
 
 void reject(TrialOutcome& outcome, std::string why) {
@@ -106,10 +131,52 @@ std::optional<std::string> RealTrials::command_for(Plan& plan) {
   return recipe ? std::optional(recipe->command()) : std::nullopt;
 }
 
+std::shared_ptr<const PortedCode> RealTrials::survey(const Failure& failure, const Recipe& recipe,
+                                                     bool is_first) {
+  progress_.step("Surveying the sources");
+  const auto prepare = [&](Command command) {
+    command = with_limits(std::move(command), {.cancelled = interrupted});
+    command.on_output = nullptr;
+    return command;
+  };
+  SourceSurvey sources(machine_.ports(), project_, recipe, prepare);
+  const auto workspace = workspace_of(failure);
+  if (!workspace) return nullptr;
+  {
+    const std::unique_lock lock(files_mutex_);
+    const TemporaryEdits edits(**workspace, recipe.edits());
+    if (!edits.were_made()) return nullptr;
+    sources.add(mapped(failure.calls, &FailedCall::call), **workspace);
+  }
+  // The build stopped at its first failure. A dry one shows what else it compiles, so that one round ports
+  // all.
+  if (is_first && !failure.covers_the_build && sources.may_miss_something()) {
+    const auto dry = failure.workspace ? workspaces_->fresh() : workspaces_->as_it_is();
+    std::ignore = dry.map([&](const Workspace& there) {
+      const TemporaryEdits edits(there, recipe.edits());
+      const auto build = there.run_captured(prepare(there.command(recipe.command_after_edits())),
+                                            {true, orders_to_skip_all()});
+      if (build && edits.were_made()) sources.add(build->calls, there);
+    });
+  }
+  return std::make_shared<const PortedCode>(
+      port_code(machine_.ports(), machine_.apis(), sources.result(), recipe.edits()));
+}
+
+std::shared_ptr<const PortedCode> RealTrials::port_at(const Failure& failure, const Plan& so_far) {
+  const auto [known, is_new] = ports_.try_emplace(&failure);
+  if (!is_new || !calls_for_a_survey(failure, machine_.ports())) return known->second;
+  auto plan = so_far;
+  return known->second = survey(
+             failure, recipe_for(plan).value_or(base_),
+             std::ranges::none_of(so_far, [](const Step& step) { return step.candidate.port != nullptr; }));
+}
+
 std::vector<FixCandidate> RealTrials::propose(const Failure& failure, const Plan& so_far) {
   auto plan = so_far;
   const auto recipe = recipe_for(plan).value_or(base_);
-  auto candidates = warpmend::propose({failure, machine_, project_, *adapter_, recipe});
+  auto candidates =
+      warpmend::propose({failure, machine_, project_, *adapter_, recipe, port_at(failure, so_far)});
   // Going back to a toolkit that an earlier step left would go round in circles.
   std::erase_if(candidates, [&](const FixCandidate& candidate) {
     const auto* change =
@@ -139,9 +206,32 @@ Command RealTrials::with_limits(Command command, const TrialControl& control) co
 TrialOutcome RealTrials::probe(const Failure& failure, const std::vector<Change>& changes,
                                const TrialControl& control) {
   if (failure.calls.empty()) return {};
+  auto edits = failure.probed_edits;
+  if (const auto* port = changes.empty() ? nullptr : std::get_if<EditSources>(changes.data())) {
+    // A first port is likely to be the last, and a small build costs no more than its replays.
+    if (!failure.covers_the_build || failure.compiles <= 2 * std::min(failure.calls.size(), most_replays))
+      return {};
+    for (const auto& [file, edit] : port->edits) edits[file] = edit;
+  }
   const auto workspace = workspace_of(failure);
-  const auto scratch =
-      workspace.and_then([](const auto& made) { return Scratch::create_in(made->sandbox().temporaries()); });
+  if (!workspace) return {};
+  std::shared_lock shared(files_mutex_, std::defer_lock);
+  std::unique_lock alone(files_mutex_, std::defer_lock);
+  edits.empty() ? shared.lock() : alone.lock();
+  const TemporaryEdits edited(**workspace, edits);
+  auto outcome = edited.were_made() ? replay(failure, changes, **workspace, control) : TrialOutcome();
+  if (outcome.failure) {
+    outcome.failure = amended(outcome.failure, [&](Failure& next) {
+      next.probed_edits = edits;
+      next.log = failure.log;
+    });
+  }
+  return outcome;
+}
+
+TrialOutcome RealTrials::replay(const Failure& failure, const std::vector<Change>& changes,
+                                const Workspace& workspace, const TrialControl& control) const {
+  const auto scratch = Scratch::create_in(workspace.sandbox().temporaries());
   if (!scratch) return {};
   std::vector<CompileCall> still_failing;
   std::size_t replays = 0;
@@ -159,10 +249,10 @@ TrialOutcome RealTrials::probe(const Failure& failure, const std::vector<Change>
         replay_command(*call, stage_to_replay(failed, changes), failing_source(failed.call), scratch->path()),
         control);
     command.on_output = nullptr;
-    const auto finished = (*workspace)->run(command);
+    const auto finished = workspace.run(command);
     if (!finished || !finished->ran_to_end()) return {};
     if (finished->succeeded()) continue;
-    if (!(*workspace)->sandbox().limit_in(finished->output).empty()) return {};
+    if (!workspace.sandbox().limit_in(finished->output).empty()) return {};
     call->status = finished->status + (finished->ending == Ending::signalled ? 128 : 0);
     call->messages = finished->output;
     still_failing.push_back(std::move(*call));
@@ -212,10 +302,15 @@ void RealTrials::run_test(TrialOutcome& outcome, const Workspace& workspace, con
 
 FailurePtr RealTrials::failure_in(const CapturedBuild& build,
                                   const std::shared_ptr<const Workspace>& workspace) const {
-  if (!build.finished.succeeded()) return reader_.failure_of(build, workspace);
-  const auto masked = masked_failures(build, project_);
-  if (!masked.compiles.empty()) return reader_.failure_of(masked.compiles, workspace);
-  return masked ? reader_.failure_of(build, workspace) : nullptr;
+  const auto masked = build.finished.succeeded() ? masked_failures(build, project_) : MaskedFailures();
+  if (build.finished.succeeded() && !masked) return nullptr;
+  return amended(masked.compiles.empty() ? reader_.failure_of(build, workspace)
+                                         : reader_.failure_of(masked.compiles, workspace),
+                 [&](Failure& failure) {
+                   failure.log = build.finished.output;
+                   failure.compiles = real_calls(build, project_).size();
+                   failure.covers_the_build = workspace != nullptr;
+                 });
 }
 
 std::size_t RealTrials::overriding_step(const Plan& plan) const {
@@ -266,6 +361,8 @@ void RealTrials::check_failing_code(TrialOutcome& outcome, const CapturedBuild& 
   };
   if (std::ranges::any_of(plan, flips_a_switch)) return;
   for (const auto& [candidate, failure, route] : plan) {
+    // A port leaves out nothing but what it states.
+    if (candidate.port) continue;
     const bool is_guess = candidate.cost >= cost::guess;
     for (const auto& [failed, faults] :
          std::span(failure->calls).first(std::min(failure->calls.size(), most_replays))) {
@@ -298,7 +395,9 @@ TrialOutcome RealTrials::prove_in(const std::shared_ptr<const Workspace>& worksp
 
   auto command = with_limits(workspace->command(recipe.command()), control);
   int failed_jobs = 0;
-  command.on_output = [&failed_jobs, show = command.on_output](std::string_view bytes) {
+  command.on_output = [&, show = command.on_output](std::string_view bytes) {
+    // The rest of the build would only show the same.
+    if (repeats_a_fault(bytes, plan)) failed_jobs = std::max(failed_jobs, most_failed_jobs - 1);
     static const Pattern failed_job(R"((?m)^FAILED: |\*\*\* \[[^\]]*\.o\])");
     failed_jobs += static_cast<int>(failed_job.find_all(bytes).size());
     if (show) show(bytes);
@@ -306,7 +405,10 @@ TrialOutcome RealTrials::prove_in(const std::shared_ptr<const Workspace>& worksp
   command.should_stop = [&failed_jobs, stop = command.should_stop] {
     return stop() || failed_jobs >= most_failed_jobs;
   };
-  const auto build = workspace->run_captured(command, {.keep_going = true});
+  const auto build =
+      workspace->run_captured(command, {.keep_going = true, .on_progress = [&](std::size_t calls) {
+                                          if (!control.in_background) progress_.count_compiles(calls);
+                                        }});
   if (!build) return {.detail = build.error().message};
   const auto& finished = build->finished;
   if (!finished.ran_to_end() && failed_jobs < most_failed_jobs)

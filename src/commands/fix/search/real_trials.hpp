@@ -1,6 +1,7 @@
 #pragma once
 
 #include <mutex>
+#include <shared_mutex>
 #include <string>
 
 #include "commands/fix/proof/build_review.hpp"
@@ -31,6 +32,8 @@ class RealTrials final : public Trials {
   TrialOutcome prove(const Plan& plan, const TrialControl& control) override;
   Result<> install(const Wanted& wanted) override;
 
+  /// What a survey of the sources found at that failure; null if there was no call for one.
+  std::shared_ptr<const PortedCode> port_at(const Failure& failure, const Plan& so_far);
   /// What came of the user's own build.
   TrialOutcome judge_first() const;
   /// Call before any trial or test.
@@ -49,6 +52,10 @@ class RealTrials final : public Trials {
   Command with_limits(Command command, const TrialControl& control) const;
   /// Where its compiles are replayed. For the user's own build, that is their folder as it is, in a sandbox.
   Result<std::shared_ptr<const Workspace>> workspace_of(const Failure& failure);
+  std::shared_ptr<const PortedCode> survey(const Failure& failure, const Recipe& recipe, bool is_first);
+  /// `failure` with its compiles replayed in `workspace`.
+  TrialOutcome replay(const Failure& failure, const std::vector<Change>& changes, const Workspace& workspace,
+                      const TrialControl& control) const;
   /// Null when every step succeeded.
   FailurePtr failure_in(const CapturedBuild& build, const std::shared_ptr<const Workspace>& workspace) const;
   TrialOutcome prove_in(const std::shared_ptr<const Workspace>& workspace, const Recipe& recipe,
@@ -76,6 +83,9 @@ class RealTrials final : public Trials {
   std::optional<WorkspaceFactory> workspaces_;
   std::mutex own_folder_mutex_;
   std::shared_ptr<const Workspace> own_folder_;
+  /// Held alone while a workspace has temporary edits.
+  std::shared_mutex files_mutex_;
+  std::map<const Failure*, std::shared_ptr<const PortedCode>> ports_;
   /// Tests use the GPU, so they take turns.
   std::mutex test_mutex_;
 };

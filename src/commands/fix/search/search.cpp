@@ -5,6 +5,7 @@
 #include "commands/fix/search/search.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <set>
 
@@ -44,14 +45,34 @@ std::string shortfall(const TrialOutcome& outcome) {
 }
 
 bool refutes(const TrialOutcome& probe, const Failure& before, const FixCandidate& candidate) {
-  return probe.kind == Kind::failed && (candidate.would_show || probe.failure->still_has(before.first()));
+  return probe.kind == Kind::failed && !candidate.port &&
+         (candidate.would_show || probe.failure->still_has(before.first()));
 }
 
 /// Whether a later change of this kind could make an earlier one needless.
 bool reaches_far(const Change& change) {
   return !std::holds_alternative<AddIncludes>(change) && !std::holds_alternative<LimitJobs>(change) &&
          !std::holds_alternative<UseLibrary>(change) && !std::holds_alternative<SetRunPath>(change) &&
-         !std::holds_alternative<LinkDeviceCode>(change);
+         !std::holds_alternative<LinkDeviceCode>(change) && !std::holds_alternative<EditSources>(change) &&
+         !std::holds_alternative<AddHostFlags>(change) && !std::holds_alternative<RenamePackage>(change) &&
+         !std::holds_alternative<AddPipOption>(change);
+}
+
+/// Such a fault is not the user's, and is no part of the report.
+bool was_caused_by(const Plan& plan, const Failure& failure) {
+  constexpr std::array misfits{Cause::mixed_toolkits, Cause::host_compiler_unsupported,
+                               Cause::host_libc_unsupported};
+  const auto& fault = failure.first();
+  return std::ranges::any_of(plan, [&](const Step& step) {
+    const auto& change = step.candidate.changes.front();
+    if (const auto* port = std::get_if<EditSources>(&change)) {
+      return !fault.clues.files.empty() && std::ranges::any_of(port->edits, [&](const auto& file) {
+        return file.second.is_new && file.first.filename() == Path(fault.clues.files.front()).filename();
+      });
+    }
+    return std::holds_alternative<UseToolkit>(change) && step.failure->toolkit &&
+           has(misfits, fault.finding.cause);
+  });
 }
 
 /// A value in the wrong form, or a patch in the wrong place, breaks the build before any source is read.
@@ -147,7 +168,7 @@ class Search {
         if (try_candidate(failure, plan, candidate, *branches[i].probe)) return true;
       }
     }
-    if (result_.path.empty()) record_path(plan, failure);
+    if (result_.path.empty() && !was_caused_by(plan, *failure)) record_path(plan, failure);
     dead_ends_.emplace(signature, 0);
     return false;
   }
@@ -160,10 +181,12 @@ class Search {
   }
 
   bool try_candidate(const FailurePtr& failure, Plan plan, const FixCandidate& candidate, Task& probe_task) {
-    progress_.step("Trying " + candidate.title);
+    progress_.step(format("Round {}: trying {}", plan.size() + 1, candidate.title));
     const auto& probe = probe_task.outcome(foreground());
     if (must_stop() || (probe.kind == Kind::unknown && candidate.would_show)) return false;
-    const auto comes_back = [&](const Step& step) { return probe.failure->still_has(step.failure->first()); };
+    const auto comes_back = [&](const Step& step) {
+      return !step.candidate.port && probe.failure->still_has(step.failure->first());
+    };
     if (refutes(probe, *failure, candidate) ||
         (probe.kind == Kind::failed && std::ranges::any_of(plan, comes_back))) {
       note(failure, candidate, Verdict::refuted, shortfall(probe));
@@ -193,7 +216,9 @@ class Search {
   static std::optional<std::size_t> ineffective_step(const Plan& plan, const TrialOutcome& outcome) {
     if (outcome.kind == Kind::rejected) return outcome.ineffective_step;
     for (std::size_t i = plan.size(); i-- > 0;) {
-      if (outcome.failure->still_has(plan[i].failure->first())) return i;
+      // A port has one route. If its fault is back, it has missed some places, and another round may find
+      // them.
+      if (!plan[i].candidate.port && outcome.failure->still_has(plan[i].failure->first())) return i;
     }
     return std::nullopt;
   }
@@ -206,7 +231,7 @@ class Search {
         ++plan.back().route;
         continue;
       }
-      progress_.step("Proving " + plan.back().candidate.title);
+      progress_.step(format("Round {}: proving {}", plan.size(), plan.back().candidate.title));
       auto alternatives = start_alternatives(plan);
       const auto outcome = trials_.prove(plan, foreground());
       if (outcome.kind == Kind::passed) return accept(plan, outcome.proof, alternatives);
@@ -327,8 +352,11 @@ class Search {
       const auto& outcome = task->outcome(control);
       attempt.detail = shortfall(outcome);
       if (outcome.kind == Kind::passed) attempt.proof = outcome.proof;
+      const auto& port = attempt.candidate.port;
       if (outcome.kind != Kind::unknown)
         attempt.status = outcome.kind == Kind::passed ? Verdict::verified : Verdict::refuted;
+      if (outcome.kind == Kind::passed && port && !port->checks.empty())
+        attempt.status = Verdict::needs_review;
       if (outcome.kind == Kind::unknown && probe->outcome(control).kind == Kind::passed)
         attempt.detail = "the failing compile passes";
       if (attempt.status == Verdict::refuted) attempt.command.clear();

@@ -1,0 +1,81 @@
+#include <algorithm>
+
+#include "commands/fix/propose/proposals.hpp"
+#include "os/process.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
+
+namespace warpmend {
+namespace {
+
+void propose_edits(const FixSituation& situation, Candidates& candidates) {
+  const auto& port = situation.port;
+  if (!port || !port->meets_an_error || port->edits.empty()) return;
+  const auto titles = mapped(port->items, &PortedCode::Item::title);
+  FixCandidate candidate{
+      .title = titles.empty() ? "add to the port's own headers" : "port " + list_in_words(titles, 8),
+      .changes = {EditSources{port->edits}},
+      .cost = port->checks.empty() && port->left.empty() ? cost::port : cost::doubtful_port,
+      .port = port};
+  for (const auto& library : port->needless_libraries)
+    candidate.changes.emplace_back(ReplaceFlag{"-l" + library, {}});
+  candidates.push_back(std::move(candidate));
+}
+
+void propose_for_port(const FixSituation& situation, const Port& port, Candidates& candidates) {
+  if (const auto& library = situation.clues().library; has(port.dropped_libraries, library)) {
+    candidates.push_back({.title = format("stop linking {}, which is no longer needed", library),
+                          .changes = {ReplaceFlag{"-l" + library, {}}},
+                          .cost = cost::port});
+  }
+  for (const auto& [call, faults] :
+       port.host_flags.empty() ? std::vector<FailedCall>() : situation.failure.calls) {
+    const AddHostFlags change{port.host_flags, port.is_for_c};
+    const bool is_other_language = !call.line.sources().empty() && !change.is_for(call);
+    if (!port.error->found_in(call.messages) || is_other_language) continue;
+    const bool is_for_nvcc = call.driver().wraps_host_compiler() && !call.line.sources().empty();
+    candidates.push_back(
+        {.title = format("{} for {}", join(port.host_flags, " "), port.title),
+         .changes = {is_for_nvcc ? Change(AddCudaFlags{call.driver().from_host(port.host_flags)}) : change},
+         .cost = cost::edit + 1});
+  }
+}
+
+/// A new major release may come under a new name, as opencv4 did.
+void propose_renamed_packages(const FixSituation& situation, Candidates& candidates) {
+  static const Pattern unknown(
+      R"(No package '([\w.+-]+)' found|Package '?([\w.+-]+)'?(?: was|, required by \S+,) not found)");
+  const auto match = unknown.find(situation.failure.log);
+  if (!match) return;
+  const auto name = format("{}{}", (*match)[1], (*match)[2]);
+  const Pattern successor("(?m)^(" + Pattern::escape(name) + R"(-?\d+)\s)");
+  const auto installed = output_of({"pkg-config", "--list-all"}, situation.recipe.environment());
+  for (const auto& found : successor.find_all(installed)) {
+    candidates.push_back({.title = format("ask pkg-config for {}, not {}", found[1], name),
+                          .changes = {RenamePackage{name, std::string(found[1])}},
+                          .cost = cost::flag});
+  }
+}
+
+void propose_shared_environment(const FixSituation& situation, Candidates& candidates) {
+  static const Pattern missing(R"(No module named '(\w+))");
+  const auto& log = situation.failure.log;
+  const auto match =
+      contains(log, "build-env-") || contains(log, "Getting requirements") ? missing.find(log) : std::nullopt;
+  if (!match) return;
+  candidates.push_back(
+      {.title = format("build with the installed {}, not in an environment of pip's own", (*match)[1]),
+       .changes = {AddPipOption{"--no-build-isolation"}},
+       .cost = cost::flag});
+}
+
+}  // namespace
+
+void propose_ports(const FixSituation& situation, Candidates& candidates) {
+  propose_renamed_packages(situation, candidates);
+  propose_shared_environment(situation, candidates);
+  propose_edits(situation, candidates);
+  for (const auto& port : situation.machine.ports().ports()) propose_for_port(situation, port, candidates);
+}
+
+}  // namespace warpmend
