@@ -7,6 +7,8 @@
 #else
 #define TEXTURE_REFERENCE static __constant__
 
+#include <stdlib.h>
+
 extern "C++" {
 // Kernels that are already queued keep the object that they were launched with.
 template <class Reference>
@@ -87,7 +89,7 @@ struct texture {
 
   State& state() const {
     if (on_host) return *on_host;
-    on_host = new State();
+    on_host = static_cast<State*>(calloc(1, sizeof(State)));
     // A reference clamps by default, where an empty description would wrap.
     for (int axis = 0; axis < 3; ++axis) on_host->modes.addressMode[axis] = cudaAddressModeClamp;
     on_host->modes.readMode = ReadMode;
@@ -114,7 +116,7 @@ struct texture {
     cudaGetDevice(&device);
     Binding** place = &state().bindings;
     while (*place && (*place)->device != device) place = &(*place)->next;
-    if (!*place) (*place = new Binding())->device = device;
+    if (!*place) (*place = static_cast<Binding*>(calloc(1, sizeof(Binding))))->device = device;
     return **place;
   }
 

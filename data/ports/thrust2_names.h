@@ -66,14 +66,14 @@ struct pinned_allocator {
 
 namespace cuda {
 namespace experimental {
-using cuda_cub::pinned_allocator;
+using ::thrust::cuda_cub::pinned_allocator;
 }
 }  // namespace cuda
 
 namespace system {
 namespace cuda {
 namespace experimental {
-using cuda_cub::pinned_allocator;
+using ::thrust::cuda_cub::pinned_allocator;
 }
 }  // namespace cuda
 }  // namespace system

@@ -23,8 +23,8 @@ Port::Method method_in(const DataTable& table) {
   if (name == "warp-calls") return Port::Method::warp_calls;
   if (name == "device-wait") return Port::Method::device_wait;
   if (name == "texture-references") return Port::Method::texture_references;
-  if (name != "patterns")
-    table.complain("method", "`method` must be patterns, warp-calls, device-wait or texture-references");
+  if (name == "missing-returns") return Port::Method::missing_returns;
+  if (name != "patterns") table.complain("method", format("there is no method `{}`", name));
   return Port::Method::patterns;
 }
 
@@ -55,16 +55,17 @@ std::vector<CodePattern> rewrites_in(const DataTable& table) {
 }
 
 Port read_port(const DataTable& table) {
-  table.allow_only({"id",      "title",       "source", "method",         "when",    "if_undeclared",
-                    "error",   "object_type", "unless", "find",           "rewrite", "headers",
-                    "include", "helper",      "guard",  "drop_libraries", "c_flags", "cxx_flags",
-                    "check",   "check_if"});
+  table.allow_only({"id",      "title",     "source",      "method",  "when",           "if_undeclared",
+                    "error",   "at_column", "object_type", "unless",  "find",           "rewrite",
+                    "headers", "include",   "helper",      "guard",   "drop_libraries", "add_library",
+                    "c_flags", "cxx_flags", "check",       "check_if"});
   Port port{.id = table.text("id"),
             .title = table.text("title"),
             .method = method_in(table),
             .when = floors_in(table),
             .if_undeclared = table.flag("if_undeclared"),
             .error = expression_in(table, "error"),
+            .at_column = table.flag("at_column"),
             .object_type = table.text_or("object_type", ""),
             .unless = words_in(table, "unless"),
             .rewrites = rewrites_in(table),
@@ -73,14 +74,16 @@ Port read_port(const DataTable& table) {
             .helper = table.text_or("helper", ""),
             .guard = table.text_or("guard", ""),
             .dropped_libraries = words_in(table, "drop_libraries"),
+            .added_library = table.text_or("add_library", ""),
             .host_flags = words_in(table, table.has("c_flags") ? "c_flags" : "cxx_flags"),
             .is_for_c = table.has("c_flags"),
             .check = table.text_or("check", ""),
             .check_if = expression_in(table, "check_if")};
   port.only_warns = !table.has("rewrite") && !table.has("method") && port.headers.empty() &&
                     port.includes.empty() && port.helper.empty() && port.guard.empty();
-  if (!port.host_flags.empty() && !port.error) table.complain("error", "a port with flags needs an `error`");
-  if (port.rewrites.empty() && port.headers.empty() && port.host_flags.empty() && !table.has("method"))
+  if (!port.edits_sources() && !port.error)
+    table.complain("error", "a port that adds flags or a library needs an `error`");
+  if (port.rewrites.empty() && port.headers.empty() && port.edits_sources() && !table.has("method"))
     table.complain("id", "a port needs `find`, `rewrite`, `headers` or flags");
   return port;
 }
@@ -121,7 +124,7 @@ Result<PortBook> PortBook::load(const DataFolders& folders) {
 
 bool PortBook::may_concern(std::string_view messages) const {
   return std::ranges::any_of(ports_, [&](const Port& port) {
-    return (port.error && port.host_flags.empty() && port.error->found_in(messages)) ||
+    return (port.error && port.edits_sources() && port.error->found_in(messages)) ||
            is_named_in(messages, port);
   });
 }

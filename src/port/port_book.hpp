@@ -20,7 +20,7 @@ std::span<const EmbeddedFile> built_in_helpers();
 /// One way to bring old code up to date. docs/ports.md describes the keys.
 struct Port {
   /// What patterns cannot say is done in C++.
-  enum class Method : std::uint8_t { patterns, warp_calls, device_wait, texture_references };
+  enum class Method : std::uint8_t { patterns, warp_calls, device_wait, texture_references, missing_returns };
 
   /// A macro that the compiler has, with at least this value.
   struct Floor {
@@ -35,6 +35,7 @@ struct Port {
   std::vector<Floor> when;
   bool if_undeclared = false;
   std::optional<Pattern> error;
+  bool at_column = false;
   std::string object_type;
   Strings unless;
 
@@ -46,6 +47,7 @@ struct Port {
   std::string helper;
   std::string guard;
   Strings dropped_libraries;
+  std::string added_library;
   Strings host_flags;
   bool is_for_c = false;
 
@@ -54,6 +56,8 @@ struct Port {
 
   /// Whether it changes nothing, and only names places to check.
   bool only_warns = false;
+
+  bool edits_sources() const { return host_flags.empty() && added_library.empty(); }
 };
 
 class PortBook {

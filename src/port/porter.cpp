@@ -12,7 +12,7 @@ constexpr const char* runtime_macro = "CUDART_VERSION";
 
 bool answers_an_error(const PortedFile& file, const PortedFile::Change& change, const Survey& survey) {
   if (change.port->only_warns) return false;
-  return contains(survey.messages(), change.name) ||
+  return (change.port->method != Port::Method::missing_returns && contains(survey.messages(), change.name)) ||
          std::ranges::any_of(survey.errors(), [&](const CompilerError& error) {
            return error.file == file.path && change.first_line <= error.line &&
                   error.line <= change.last_line;
@@ -28,7 +28,7 @@ void add_changes(PortedCode& result, const PortedFile& file, const Survey& surve
     const auto item = std::ranges::find(result.items, port.title, &PortedCode::Item::title);
     ++(item == result.items.end() ? result.items.emplace_back(port.title) : *item).places;
     for (const auto& library : port.dropped_libraries) add_unique(result.needless_libraries, library);
-    result.meets_an_error = result.meets_an_error || answers_an_error(file, change, survey);
+    if (result.first_fault.empty() && answers_an_error(file, change, survey)) result.first_fault = port.title;
   }
 }
 
@@ -119,13 +119,14 @@ PortedCode port_code(const PortBook& book, const ApiTable& apis, const Survey& s
       case Port::Method::patterns: port_by_patterns(port, survey, files); break;
       case Port::Method::warp_calls: port_warp_calls(port, files); break;
       case Port::Method::texture_references: port_texture_references(port, files); break;
+      case Port::Method::missing_returns: port_missing_returns(port, files); break;
       case Port::Method::device_wait: port_device_waits(port, files); break;
     }
   }
   PortedCode result{.edits = add_includes(book, files, earlier)};
   // A helper may have grown, for a name that only the compiler could show to be missing.
-  result.meets_an_error =
-      std::ranges::any_of(result.edits, [](const auto& helper) { return !helper.second.is_new; });
+  if (std::ranges::any_of(result.edits, [](const auto& helper) { return !helper.second.is_new; }))
+    result.first_fault = "a name that a helper header lacks";
   RemovedApis removed(apis, survey, files, result);
   for (const auto& file : files) {
     removed.look_in(file);

@@ -45,8 +45,8 @@ struct PortedCode {
   Strings needless_libraries;
   /// The first CUDA release that lacks something which the code uses as it stands.
   std::optional<Version> breaks_at;
-  /// Whether an edit answers one of the compilers' errors.
-  bool meets_an_error = false;
+  /// The title of a port that answers one of the compilers' errors; empty if none does.
+  std::string first_fault;
 };
 
 /// The macros that the ports ask about.

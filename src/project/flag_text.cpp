@@ -36,8 +36,12 @@ std::string reroot_path(const Path& path, const UseToolkit& change) {
 /// Passes the compiler and the rest of each command that links with the host compiler through `change`.
 template <typename Function>
 std::string rewrite_host_links(std::string_view text, Function change) {
-  static const Pattern command(
-      R"re((?m)(^[ \t]*@?|&& *|; *)(\$[({]?(?:CXX|CC|LD|LINK|LINKER|HOST_COMPILER)\b[)}]?|[\w/.-]*(?:g\+\+|c\+\+|\bgcc)(?:-\d+)?)((?:[ \t](?:\\\n|[^\n;&|#])*)?[^\s;&|#]))re");
+  static const Pattern own_name(R"((?m)^(\w+)[ \t]*[:?]?=[ \t]*(?:gcc|g\+\+|cc)\b)");
+  std::string names;
+  for (const auto& match : own_name.find_all(text)) names.append(match[1]).push_back('|');
+  const Pattern command(
+      R"re((?m)(^[ \t]*@?|&& *|; *)(\$[({]?(?:)re" + names +
+      R"re(CXX|CC|LD|LINK|LINKER|HOST_COMPILER)\b[)}]?|[\w/.-]*(?:g\+\+|c\+\+|\bgcc)(?:-\d+)?)((?:[ \t](?:\\\n|[^\n;&|#])*)?[^\s;&|#]))re");
   static const Pattern names_output(R"(\s-o\b)");
   static const Pattern stops_early(R"(\s-(?:c|E|S|MM?)(?:\s|$))");
   return command.replace(text, [&](const Match& match) {

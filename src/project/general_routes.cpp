@@ -83,8 +83,20 @@ Routes Adapter::routes_for(const TargetEdit& change) const {
       rewriting_routes([=](const std::string& text) { return retarget_setting(text, change); },
                        [=](const std::string& text) { return retarget_file(text, change); });
   const auto appending = adding_cuda_flags(project().cuda_driver().appended_target_flags(change));
-  const Routes replacing =
-      Routes{rewriting.front(), through_variable} + Routes(rewriting.begin() + 1, rewriting.end());
+  // A configure script that works the targets out may let the user give them instead.
+  const Route instead_of_default = [=, this](Recipe& recipe) {
+    static const Pattern unless_given(
+        R"re(test (?:"x\$|x"\$|-z "\$)\{?((?:CUDA|NVCC)_?\w*(?:FLAGS|GENCODE))\}?"(?s:.{0,400}?)gencode)re");
+    return std::ranges::any_of(build_texts_, [&](const std::string& text) {
+      const auto match = unless_given.find(text);
+      return match &&
+             setting_variable(
+                 std::string((*match)[1]),
+                 join(gencode_flags(change.added.empty() ? change.code() : change.added), " "))(recipe);
+    });
+  };
+  const Routes replacing = Routes{rewriting.front(), through_variable, instead_of_default} +
+                           Routes(rewriting.begin() + 1, rewriting.end());
   const bool nothing_to_replace = change.from_default || (change.removed.empty() && !change.from_indirect);
   return nothing_to_replace ? appending : replacing + appending;
 }

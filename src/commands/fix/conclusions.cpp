@@ -25,6 +25,11 @@ Remedy remedy_of(const Attempt& attempt) {
 
 /// Where no rule knew the error, the experiment that removed it is the diagnosis.
 void explain_by_experiment(Finding& finding, const FixCandidate& candidate) {
+  if (candidate.diagnosis && finding.cause == Cause::not_gpu_related) {
+    std::tie(finding.cause, finding.summary) = *candidate.diagnosis;
+    finding.confidence = Confidence::high;
+    finding.rule = "shown-by-experiment";
+  }
   // A newer toolkit that emulates a feature does not make the diagnosis wrong.
   if (!candidate.would_show || *candidate.would_show == finding.cause ||
       finding.cause == Cause::arch_feature_missing)

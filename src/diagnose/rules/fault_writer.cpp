@@ -117,6 +117,10 @@ Claim speaker_for(const Group& group, const Clues& clues, std::size_t count) {
   values["needs_arch"] = clues.needs_arch ? clues.needs_arch->sm() : "";
   values["least_cuda"] = clues.least_cuda ? clues.least_cuda->text() : "";
   values["latest_cuda"] = clues.latest_cuda ? clues.latest_cuda->text() : "";
+  const auto is_dated_otherwise = [&](const Claim* claim) {
+    return claim->own("latest_cuda") != lead->own("latest_cuda");
+  };
+  values["several_releases"] = std::ranges::any_of(group.claims, is_dated_otherwise) ? "yes" : "";
   return speaker;
 }
 

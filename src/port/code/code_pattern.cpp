@@ -40,8 +40,9 @@ std::size_t start_of_operand(const CompiledCode& code, std::size_t end) {
 
 /// Turns the tokens `old` into `text`. They lie between two holes, or are empty and at `place`.
 void add_least_edit(const CompiledCode& code, TokenRange old, std::size_t place, std::string_view text,
-                    std::vector<RangeEdit>& edits) {
+                    bool is_before_hole, std::vector<RangeEdit>& edits) {
   const auto tokens = source_tokens(text);
+  const auto hole = old.end;
   TokenRange wanted{0, tokens.size()};
   for (; !old.empty() && !wanted.empty() && code[old.begin] == tokens[wanted.begin].text;
        ++old.begin, ++wanted.begin)
@@ -60,10 +61,13 @@ void add_least_edit(const CompiledCode& code, TokenRange old, std::size_t place,
         {code.begin_of(old.end), code.begin_of(old.end), std::string(text.substr(0, start_of(wanted.end)))});
     return;
   }
+  const bool touches_hole = is_before_hole && old.end == hole && !text.ends_with(' ');
   // What only comes or goes takes the space before it along.
   const auto from = old.empty() || wanted.empty() ? end_before(wanted.begin) : start_of(wanted.begin);
   edits.push_back({old.empty() || wanted.empty() ? place : code.begin_of(old.begin),
-                   old.empty() ? place : code.end_of(old.end - 1),
+                   old.empty()    ? place
+                   : touches_hole ? code.begin_of(hole)
+                                  : code.end_of(old.end - 1),
                    std::string(text.substr(from, end_before(wanted.end) - from))});
 }
 
@@ -173,7 +177,8 @@ std::vector<RangeEdit> CodePattern::edits_for(const CompiledCode& code, const Co
   for (std::size_t i = 0; i < between.size(); ++i) {
     const TokenRange old{i == 0 ? match.tokens.begin : kept[i - 1].end,
                          i == kept.size() ? match.tokens.end : kept[i].begin};
-    add_least_edit(code, old, i == 0 ? begin : code.end_of(old.begin - 1), between[i], edits);
+    add_least_edit(code, old, i == 0 ? begin : code.end_of(old.begin - 1), between[i], i < kept.size(),
+                   edits);
   }
   return edits;
 }

@@ -66,6 +66,7 @@ std::size_t Divergence::Function::facts() const {
 
 Divergence::Divergence(const std::vector<const CompiledCode*>& files) {
   for (const auto* code : files) {
+    read_numbers(*code);
     for (const auto& definition : code->definitions()) {
       auto& function = functions_[&definition] = {code, &definition};
       by_name_.emplace((*code)[definition.name], &function);
@@ -101,6 +102,29 @@ Divergence::Divergence(const std::vector<const CompiledCode*>& files) {
   }
 }
 
+void Divergence::read_numbers(const CompiledCode& code) {
+  for (std::size_t i = 2; i < code.size(); ++i) {
+    const bool is_macro = code[i - 2] == "define" && code[i + 1].empty();
+    const bool is_constant =
+        code[i - 1] == "=" && code[i + 1] == ";" && is_one_of(code[i - 4], {"const", "constexpr"});
+    if (!is_macro && !is_constant) continue;
+    const auto [known, is_new] = numbers_.try_emplace(code[i - (is_macro ? 1 : 2)], code[i]);
+    if (known->second != code[i]) known->second = "";
+  }
+}
+
+bool Divergence::is_warp_number(const Function& function, std::size_t token) const {
+  const auto& code = *function.code;
+  const bool is_shift = code[token + 3] == ">" && code[token + 4] == ">";
+  const auto operand = token + (is_shift ? 5 : 4);
+  const auto number = numbers_.contains(code[operand]) ? numbers_.at(code[operand]) : code[operand];
+  const auto body = code.text_of(function.definition->body);
+  return code[token + 2] == "x" && is_one_of(code[token - 1], {"=", "("}) &&
+         is_one_of(code[operand + 1], {";", ")"}) &&
+         (is_shift ? number == "5" : code[token + 3] == "/" && is_one_of(number, {"32", "warpSize"})) &&
+         !contains(body, "threadIdx.y") && !contains(body, "threadIdx.z");
+}
+
 void Divergence::reach(Function& function, bool by_some) {
   if (by_some) {
     function.is_entered_by_some = true;
@@ -114,6 +138,10 @@ void Divergence::reach(Function& function, bool by_some) {
   for (auto i = body.begin + 1; i < body.end; ++i) {
     if (code.token(i - 1).is_name() && !is_one_of(code[i - 1], {"return", "else"}))
       function.locals.insert(code[i]);
+    if (code[i - 1] != "__shared__") continue;
+    auto name = i;
+    while (!is_one_of(code[name + 1], {"[", ";", ",", ""})) ++name;
+    function.shared.insert(code[name]);
   }
 }
 
@@ -225,7 +253,9 @@ bool Divergence::varies(const Function& function, TokenRange range) const {
       continue;
     }
     if (is_member_at(code, i)) continue;
-    if (word == "threadIdx" || function.varying.contains(variable_at(function, i))) return true;
+    if (word == "threadIdx" && !is_warp_number(function, i)) return true;
+    if (word == "threadIdx" || function.shared.contains(word)) continue;
+    if (function.varying.contains(variable_at(function, i))) return true;
     const auto [first, last] = by_name_.equal_range(word);
     const auto is_varying_macro = [](const auto& entry) {
       return entry.second->definition->is_macro && entry.second->returns_varying;

@@ -32,6 +32,8 @@ class Divergence {
     std::vector<std::string_view> parameters;
     std::vector<bool> may_change_parameter;
     std::set<std::string_view> locals;
+    /// All lanes read the same there, whoever wrote it.
+    std::set<std::string_view> shared;
     std::set<Variable> varying;
     /// Indexes into `controls`.
     std::set<std::size_t> divergent;
@@ -44,18 +46,23 @@ class Divergence {
     std::size_t facts() const;
   };
 
+  void read_numbers(const CompiledCode& code);
   static void reach(Function& function, bool by_some);
   void follow(Function& function);
   void follow_assignment(Function& function, std::size_t name) const;
   void follow_jump(Function& function, std::size_t jump) const;
   void follow_use(Function& function, std::size_t name);
   bool varies(const Function& function, TokenRange range) const;
+  /// threadIdx.x / 32 and its kin, where the function takes its block for one row.
+  bool is_warp_number(const Function& function, std::size_t token) const;
   bool call_varies(const Function& function, std::size_t name, TokenRange arguments) const;
   /// Counts only controls that start after `since`.
   static bool is_in_divergent_control(const Function& function, std::size_t token, std::size_t since = 0);
   bool is_behind_varying_operand(const Function& function, std::size_t token) const;
   static Variable variable_at(const Function& function, std::size_t name);
 
+  /// The constants that stand for one number throughout.
+  std::map<std::string_view, std::string_view> numbers_;
   std::map<const CodeDefinition*, Function> functions_;
   std::multimap<std::string_view, Function*> by_name_;
 };

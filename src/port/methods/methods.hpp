@@ -16,6 +16,8 @@ void port_warp_calls(const Port& port, PortedFiles& files);
 void port_device_waits(const Port& port, PortedFiles& files);
 /// Marks each texture or surface reference, so that the helper's class of the same name can stand in.
 void port_texture_references(const Port& port, PortedFiles& files);
+/// Ends with `return 0;` each function that should return a number and never does.
+void port_missing_returns(const Port& port, PortedFiles& files);
 
 /// Whether nothing that the file's compiles read declares the name.
 bool is_undeclared(std::string_view name, const PortedFile& file, const Survey& survey,

@@ -26,15 +26,17 @@ bool has_error_at(const Port& port, const Survey& survey, const PortedFile& file
   const auto start = file.edits.line_start(begin);
   const auto line =
       trim(std::string_view(file.surveyed.text).substr(start, file.edits.next_line(start) - start));
-  const bool is_alone = std::ranges::count(all, first, [&](const CodeMatch& each) {
-                          return code.token(each.tokens.begin).line;
-                        }) == 1;
+  const bool is_alone = !port.at_column && std::ranges::count(all, first, [&](const CodeMatch& each) {
+                                             return code.token(each.tokens.begin).line;
+                                           }) == 1;
   return std::ranges::any_of(survey.errors(), [&](const CompilerError& error) {
     // An earlier step of the fix may have put an #include above it.
     const bool has_moved =
         error.line < first && first - error.line <= most_added_lines && contains(error.text, line);
     if (error.file != file.path || (!has_moved && (error.line < first || error.line > last)) ||
         !port.error->found_in(error.text))
+      return false;
+    if (!port.object_type.empty() && !contains(lines_of(error.text).front(), code[match.anchor]))
       return false;
     return is_alone || (error.column >= column_of(file, begin) &&
                         error.column < column_of(file, code.end_of(match.tokens.end - 1)));
@@ -50,7 +52,13 @@ std::set<std::string_view> names_of_type(const std::string& type, const PortedFi
       if (code[i] != type) continue;
       auto name = i + 1;
       while (has(Strings{"*", "&", "const", ">"}, code[name])) ++name;
-      if (code.token(name).is_name()) names.insert(code[name]);
+      if (!code.token(name).is_name()) continue;
+      names.insert(code[name]);
+      // In a list of parameters, the next name would be a type.
+      const bool is_statement = !has(Strings{"(", ","}, code[i - 1]) && !has(Strings{"(", ","}, code[i - 2]);
+      for (; is_statement && !has(Strings{";", ")", "{", ""}, code[name]); name = code.after(name)) {
+        if (code[name] == ",") names.insert(code[name + (code.token(name + 1).is_name() ? 1 : 2)]);
+      }
     }
   }
   return names;
@@ -88,9 +96,12 @@ bool add_guard(PortedFile& file, const CodeDefinition& function, const std::stri
 void port_match(const Port& port, PortedFile& file, const CodePattern& pattern, const CodeMatch& match) {
   auto subject = match.tokens;
   if (port.guard.empty()) {
-    if (file.edits.replaces(file.code.begin_of(match.anchor)) ||
+    const auto edits = pattern.edits_for(file.code, match, file.edits);
+    const bool was_ported =
+        edits.empty() && !port.helper.empty() && contains(file.surveyed.text, port.helper);
+    if (was_ported || file.edits.replaces(file.code.begin_of(match.anchor)) ||
         has(mapped(file.changes, &PortedFile::Change::offset), file.code.begin_of(match.anchor)) ||
-        !file.edits.add(pattern.edits_for(file.code, match, file.edits)))
+        !file.edits.add(edits))
       return;
   } else {
     const auto* function = file.code.definition_at(match.anchor);

@@ -10,12 +10,15 @@ namespace {
 
 void propose_edits(const FixSituation& situation, Candidates& candidates) {
   const auto& port = situation.port;
-  if (!port || !port->meets_an_error || port->edits.empty()) return;
+  if (!port || port->first_fault.empty() || port->edits.empty()) return;
   const auto titles = mapped(port->items, &PortedCode::Item::title);
   FixCandidate candidate{
       .title = titles.empty() ? "add to the port's own headers" : "port " + list_in_words(titles, 8),
       .changes = {EditSources{port->edits}},
       .cost = port->checks.empty() && port->left.empty() ? cost::port : cost::doubtful_port,
+      .diagnosis = {{Cause::api_removed,
+                     format("The code was written for older tools or libraries, and stops at {}.",
+                            port->first_fault)}},
       .port = port};
   for (const auto& library : port->needless_libraries)
     candidate.changes.emplace_back(ReplaceFlag{"-l" + library, {}});
@@ -28,6 +31,16 @@ void propose_for_port(const FixSituation& situation, const Port& port, Candidate
                           .changes = {ReplaceFlag{"-l" + library, {}}},
                           .cost = cost::port});
   }
+  const auto& subject = situation.failure.subject;
+  if (!port.added_library.empty() && !situation.failure.calls.empty() &&
+      port.error->found_in(subject->messages) && !has(subject->line.values("-l"), port.added_library)) {
+    candidates.push_back({.title = "link " + port.title,
+                          .changes = {UseLibrary{.name = port.title,
+                                                 .link_name = port.added_library,
+                                                 .linked_by_nvcc = subject->driver().wraps_host_compiler()}},
+                          .cost = cost::edit,
+                          .diagnosis = {{Cause::library_missing, format("The link lacks {}.", port.title)}}});
+  }
   for (const auto& [call, faults] :
        port.host_flags.empty() ? std::vector<FailedCall>() : situation.failure.calls) {
     const AddHostFlags change{port.host_flags, port.is_for_c};
@@ -37,7 +50,8 @@ void propose_for_port(const FixSituation& situation, const Port& port, Candidate
     candidates.push_back(
         {.title = format("{} for {}", join(port.host_flags, " "), port.title),
          .changes = {is_for_nvcc ? Change(AddCudaFlags{call.driver().from_host(port.host_flags)}) : change},
-         .cost = cost::edit + 1});
+         .cost = cost::edit + 1,
+         .diagnosis = {{Cause::compiler_flag, format("The code counts on {}.", port.title)}}});
   }
 }
 
@@ -53,7 +67,10 @@ void propose_renamed_packages(const FixSituation& situation, Candidates& candida
   for (const auto& found : successor.find_all(installed)) {
     candidates.push_back({.title = format("ask pkg-config for {}, not {}", found[1], name),
                           .changes = {RenamePackage{name, std::string(found[1])}},
-                          .cost = cost::flag});
+                          .cost = cost::flag,
+                          .diagnosis = {{Cause::library_missing,
+                                         format("The build asks pkg-config for {}, which is installed as {}.",
+                                                name, found[1])}}});
   }
 }
 
@@ -66,7 +83,9 @@ void propose_shared_environment(const FixSituation& situation, Candidates& candi
   candidates.push_back(
       {.title = format("build with the installed {}, not in an environment of pip's own", (*match)[1]),
        .changes = {AddPipOption{"--no-build-isolation"}},
-       .cost = cost::flag});
+       .cost = cost::flag,
+       .diagnosis = {{Cause::library_missing,
+                      format("pip builds in an environment of its own, which lacks {}.", (*match)[1])}}});
 }
 
 }  // namespace

@@ -242,7 +242,7 @@ std::optional<FixCandidate> toolkit_candidate(const FixSituation& situation, con
 
 void propose_toolkits(const FixSituation& situation, Candidates& candidates) {
   if (!calls_for_a_toolkit(situation)) {
-    const bool is_ported = situation.port && situation.port->meets_an_error;
+    const bool is_ported = situation.port && !situation.port->first_fault.empty();
     if ((invites_guesses(situation) && !is_ported) || situation.cause() == Cause::arch_feature_missing)
       propose_toolkit_guesses(situation, candidates);
     return;

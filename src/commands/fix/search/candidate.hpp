@@ -33,6 +33,8 @@ struct FixCandidate {
   std::optional<Wanted> wanted;
   /// A guess counts only if the failing compile then passes outright; it then shows that this was the cause.
   std::optional<Cause> would_show;
+  /// What the fault was, if no rule knew and this mends it.
+  std::optional<std::pair<Cause, std::string>> diagnosis;
   /// For a port: what it changes and what must be checked.
   std::shared_ptr<const PortedCode> port;
 };

@@ -42,8 +42,8 @@ struct Failure {
   std::string log;
   /// It is from a build that went on past failures, so `calls` stand for all that would fail.
   bool covers_the_build = false;
-  /// How many calls that build made.
-  std::size_t compiles = 0;
+  /// The calls of that build that succeeded. C may compile a call of a removed function, and fail to link it.
+  std::shared_ptr<const std::vector<CompileCall>> passed_calls = std::make_shared<std::vector<CompileCall>>();
 
   /// It failed in a compiler that compiles CUDA without a host compiler, such as Clang.
   bool is_without_nvcc() const {

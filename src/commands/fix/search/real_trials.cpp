@@ -54,10 +54,13 @@ CallList real_calls(const CapturedBuild& build, const Project& project) {
 }
 
 bool calls_for_a_survey(const Failure& failure, const PortBook& ports) {
-  return std::ranges::any_of(failure.calls, [&](const FailedCall& failed) {
-    return !failed.call.line.sources().empty() && failed.call.status != 128 + 9 &&
-           (failure.first().finding.cause == Cause::api_removed || ports.may_concern(failed.call.messages));
-  });
+  if (failure.calls.empty()) return false;
+  const auto cause = failure.first().finding.cause;
+  return cause == Cause::api_removed || std::ranges::any_of(failure.calls, [&](const FailedCall& failed) {
+           const auto stage = failing_stage(failed.call);
+           return failed.faults.front().finding.cause == cause && stage != Stage::options &&
+                  !failed.call.line.sources().empty() && ports.may_concern(failed.call.messages);
+         });
 }
 
 /// Whether a build's output shows again an error that a step was to mend.
@@ -74,6 +77,15 @@ FailurePtr amended(const FailurePtr& failure, Amend amend) {
   auto copy = std::make_shared<Failure>(*failure);
   amend(*copy);
   return copy;
+}
+
+/// A failure that replays have shown behind `earlier`.
+FailurePtr following(const Failure& earlier, const FailurePtr& failure, const EditedFiles& edits) {
+  return amended(failure, [&](Failure& next) {
+    next.probed_edits = edits;
+    next.log = earlier.log;
+    next.passed_calls = earlier.passed_calls;
+  });
 }
 
 void reject(TrialOutcome& outcome, std::string why) {
@@ -131,8 +143,24 @@ std::optional<std::string> RealTrials::command_for(Plan& plan) {
   return recipe ? std::optional(recipe->command()) : std::nullopt;
 }
 
-std::shared_ptr<const PortedCode> RealTrials::survey(const Failure& failure, const Recipe& recipe,
-                                                     bool is_first) {
+std::optional<CompileCall> RealTrials::refused_call(const CapturedBuild& dry,
+                                                    const Workspace& workspace) const {
+  auto call = std::ranges::find_if(dry.calls, [](const CompileCall& each) {
+    return each.reads_cuda() && each.driver().wraps_host_compiler() && !each.is_query();
+  });
+  const auto scratch =
+      call == dry.calls.end() ? fail("") : Scratch::create_in(workspace.sandbox().temporaries());
+  const auto finished = scratch.and_then([&](const Scratch& folder) {
+    return workspace.run(replay_command(*call, Stage::options, "", folder.path()));
+  });
+  if (!finished || finished->ending != Ending::exited || finished->succeeded()) return std::nullopt;
+  auto refused = *call;
+  refused.status = finished->status;
+  refused.messages = finished->output;
+  return refused;
+}
+
+std::shared_ptr<const PortedCode> RealTrials::survey(const Failure& failure, const Recipe& recipe) {
   progress_.step("Surveying the sources");
   const auto prepare = [&](Command command) {
     command = with_limits(std::move(command), {.cancelled = interrupted});
@@ -147,16 +175,19 @@ std::shared_ptr<const PortedCode> RealTrials::survey(const Failure& failure, con
     const TemporaryEdits edits(**workspace, recipe.edits());
     if (!edits.were_made()) return nullptr;
     sources.add(mapped(failure.calls, &FailedCall::call), **workspace);
+    sources.add(*failure.passed_calls, **workspace, true);
   }
   // The build stopped at its first failure. A dry one shows what else it compiles, so that one round ports
   // all.
-  if (is_first && !failure.covers_the_build && sources.may_miss_something()) {
+  if (!failure.covers_the_build && sources.may_miss_something()) {
     const auto dry = failure.workspace ? workspaces_->fresh() : workspaces_->as_it_is();
     std::ignore = dry.map([&](const Workspace& there) {
       const TemporaryEdits edits(there, recipe.edits());
       const auto build = there.run_captured(prepare(there.command(recipe.command_after_edits())),
                                             {true, orders_to_skip_all()});
-      if (build && edits.were_made()) sources.add(build->calls, there);
+      if (!build || !edits.were_made()) return;
+      sources.add(build->calls, there);
+      if (auto refused = refused_call(*build, there)) refused_later_[&failure] = std::move(*refused);
     });
   }
   return std::make_shared<const PortedCode>(
@@ -167,9 +198,7 @@ std::shared_ptr<const PortedCode> RealTrials::port_at(const Failure& failure, co
   const auto [known, is_new] = ports_.try_emplace(&failure);
   if (!is_new || !calls_for_a_survey(failure, machine_.ports())) return known->second;
   auto plan = so_far;
-  return known->second = survey(
-             failure, recipe_for(plan).value_or(base_),
-             std::ranges::none_of(so_far, [](const Step& step) { return step.candidate.port != nullptr; }));
+  return known->second = survey(failure, recipe_for(plan).value_or(base_));
 }
 
 std::vector<FixCandidate> RealTrials::propose(const Failure& failure, const Plan& so_far) {
@@ -208,10 +237,14 @@ TrialOutcome RealTrials::probe(const Failure& failure, const std::vector<Change>
   if (failure.calls.empty()) return {};
   auto edits = failure.probed_edits;
   if (const auto* port = changes.empty() ? nullptr : std::get_if<EditSources>(changes.data())) {
-    // A first port is likely to be the last, and a small build costs no more than its replays.
-    if (!failure.covers_the_build || failure.compiles <= 2 * std::min(failure.calls.size(), most_replays))
-      return {};
     for (const auto& [file, edit] : port->edits) edits[file] = edit;
+    if (const auto refused = refused_later_.find(&failure); refused != refused_later_.end())
+      return {.kind = Kind::failed,
+              .failure = following(failure, reader_.failure_of({refused->second}, failure.workspace), edits)};
+    // A first port is likely to be the last, and a small build costs no more than its replays.
+    if (!failure.covers_the_build ||
+        failure.passed_calls->size() <= std::min(failure.calls.size(), most_replays))
+      return {};
   }
   const auto workspace = workspace_of(failure);
   if (!workspace) return {};
@@ -220,12 +253,7 @@ TrialOutcome RealTrials::probe(const Failure& failure, const std::vector<Change>
   edits.empty() ? shared.lock() : alone.lock();
   const TemporaryEdits edited(**workspace, edits);
   auto outcome = edited.were_made() ? replay(failure, changes, **workspace, control) : TrialOutcome();
-  if (outcome.failure) {
-    outcome.failure = amended(outcome.failure, [&](Failure& next) {
-      next.probed_edits = edits;
-      next.log = failure.log;
-    });
-  }
+  if (outcome.failure) outcome.failure = following(failure, outcome.failure, edits);
   return outcome;
 }
 
@@ -308,7 +336,11 @@ FailurePtr RealTrials::failure_in(const CapturedBuild& build,
                                          : reader_.failure_of(masked.compiles, workspace),
                  [&](Failure& failure) {
                    failure.log = build.finished.output;
-                   failure.compiles = real_calls(build, project_).size();
+                   std::vector<CompileCall> passed;
+                   for (const auto* call : real_calls(build, project_)) {
+                     if (call->status == 0) passed.push_back(*call);
+                   }
+                   failure.passed_calls = std::make_shared<std::vector<CompileCall>>(std::move(passed));
                    failure.covers_the_build = workspace != nullptr;
                  });
 }

@@ -52,7 +52,9 @@ class RealTrials final : public Trials {
   Command with_limits(Command command, const TrialControl& control) const;
   /// Where its compiles are replayed. For the user's own build, that is their folder as it is, in a sandbox.
   Result<std::shared_ptr<const Workspace>> workspace_of(const Failure& failure);
-  std::shared_ptr<const PortedCode> survey(const Failure& failure, const Recipe& recipe, bool is_first);
+  std::shared_ptr<const PortedCode> survey(const Failure& failure, const Recipe& recipe);
+  /// The first CUDA compile of a dry build, if its compiler refuses the options.
+  std::optional<CompileCall> refused_call(const CapturedBuild& dry, const Workspace& workspace) const;
   /// `failure` with its compiles replayed in `workspace`.
   TrialOutcome replay(const Failure& failure, const std::vector<Change>& changes, const Workspace& workspace,
                       const TrialControl& control) const;
@@ -86,6 +88,8 @@ class RealTrials final : public Trials {
   /// Held alone while a workspace has temporary edits.
   std::shared_mutex files_mutex_;
   std::map<const Failure*, std::shared_ptr<const PortedCode>> ports_;
+  /// What a survey found to be the next fault. Mending it first spares a proof that could only fail.
+  std::map<const Failure*, CompileCall> refused_later_;
   /// Tests use the GPU, so they take turns.
   std::mutex test_mutex_;
 };

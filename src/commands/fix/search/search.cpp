@@ -139,7 +139,7 @@ class Search {
     std::vector<std::size_t> kinds{branches[next].candidate.changes.front().index()};
     for (std::size_t i = next + 1; i < branches.size(); ++i) {
       const auto& candidate = branches[i].candidate;
-      if (candidate.changes.empty() || !candidate.ruled_out.empty() ||
+      if (candidate.changes.empty() || !candidate.ruled_out.empty() || candidate.port ||
           (candidate.cost >= cost::guess && !guessing))
         continue;
       if (guessing || !has(kinds, candidate.changes.front().index())) pool_.offer(branches[i].probe);
@@ -364,7 +364,8 @@ class Search {
     }
     for (const auto& step : result_.plan) {
       for (const auto& [candidate, probe, settled] : branches_[step.failure]) {
-        if (!settled && candidate.wanted) note(step.failure, candidate, Verdict::untested, "not installed");
+        if (!settled && candidate.wanted && !step.candidate.port)
+          note(step.failure, candidate, Verdict::untested, "not installed");
       }
     }
   }

@@ -78,18 +78,26 @@ void SourceSurvey::add_source(CompileCall call, const std::string& source, const
   }
 }
 
-void SourceSurvey::add(const std::vector<CompileCall>& calls, const Workspace& workspace) {
+void SourceSurvey::add(const std::vector<CompileCall>& calls, const Workspace& workspace, bool have_passed) {
   const auto stubs = Scratch::create_in(workspace.sandbox().temporaries());
   if (!stubs) return;
   survey_.set_stub_folder(stubs->path());
   for (const auto& port : book_.ports()) {
     for (const auto& header : port.headers) add_stub(stubs->path(), header);
   }
+  const bool has_suspect_header =
+      !have_passed && std::ranges::any_of(project_.inventory.files, [&](const Path& file) {
+        return is_header_name(file) && book_.may_apply_to(read_start(file, mebibyte));
+      });
   std::vector<std::pair<const CompileCall*, std::string>> units;
   for (const auto& call : calls) {
     if (call.failed()) survey_.add_messages(call.messages, call.folder);
     for (const auto& source : call.is_query() ? Strings() : call.line.sources()) {
-      if (sources_.insert(real_path(call.folder / source)).second) units.emplace_back(&call, source);
+      const auto file = real_path(call.folder / source);
+      // What compiled is left alone, unless it names an old API itself.
+      const bool is_suspect =
+          call.failed() || has_suspect_header || book_.may_apply_to(text_of(file).value_or(""));
+      if (is_suspect && sources_.insert(file).second) units.emplace_back(&call, source);
     }
   }
   parallel_for(units.size(), usable_cores(), [&](std::size_t i) {

@@ -15,7 +15,7 @@ class SourceSurvey {
                std::function<Command(Command)> prepare);
 
   /// `workspace` must have the recipe's edits. Calls that were added before are passed over.
-  void add(const std::vector<CompileCall>& calls, const Workspace& workspace);
+  void add(const std::vector<CompileCall>& calls, const Workspace& workspace, bool have_passed = false);
   /// Whether a file that no call has read so far might need a port.
   bool may_miss_something() const;
   const Survey& result() const { return survey_; }
