@@ -52,8 +52,8 @@ Command replay_command(const CompileCall& call, Stage stage, const std::string& 
     line.add({"--dryrun"});
   } else if (stage == Stage::preprocessor) {
     line.keep_source(source);
-    line.remove(
-        {"-c", "-dc", "-dw", "-S", "-ptx", "-cubin", "-fatbin", "-lib", "-dlink", "-fsyntax-only", "-t"});
+    line.remove({"-c", "-dc", "-dw", "-S", "-ptx", "-cubin", "-fatbin", "-lib", "-dlink", "-fsyntax-only",
+                 "-t", "-M", "-MM"});
     line.add({"-E"});
   } else if (stage != Stage::link && !source.empty() && !ends_early_anyway) {
     line.keep_source(source);

@@ -194,6 +194,9 @@ with torch.cuda.stream(torch.cuda.Stream()):
     torch.cuda._sleep(10**8)
     values = torch.arange(1000, device="cuda").double()
     assert torch.equal(torch.ops.old.plus_two(values), values + 2)
+for device in ("cpu", "cuda"):
+    a, b = torch.arange(12.0, device=device).reshape(2, 2, 3)
+    assert torch.ops.old.products(a, b).tolist() == [[26, 44], [86, 122]]
 try:
     torch.ops.old.plus_two(values.cpu())
     raise SystemExit("no error")

@@ -3,6 +3,7 @@
 // could see.
 #include <algorithm>
 
+#include "port/code/functions.hpp"
 #include "port/methods/methods.hpp"
 #include "util/lists.hpp"
 
@@ -11,7 +12,13 @@ namespace {
 
 bool forgets_to_return(const CompiledCode& code, const CodeDefinition& function,
                        const std::set<std::string_view>& ways_out) {
-  const auto type = function.name - (code[function.name - 1] == "::" ? 3 : 1);
+  auto type = function.name - 1;
+  // Back past the names of its classes, which may have template arguments.
+  for (; code[type] == "::" && type > function.whole.begin + 1; type -= 2) {
+    const auto end = type;
+    while (code[end - 1] == ">" && type > function.whole.begin && after_template_arguments(code, type) != end)
+      --type;
+  }
   const auto leaves = [&](std::string_view word) { return code.mentions(function.body, word); };
   return !function.is_macro && !function.is_on_device && function.whole.holds(type) &&
          code[function.name] != "main" &&

@@ -75,6 +75,18 @@ std::string_view name_of_object(const CompiledCode& code, TokenRange object) {
   return code[last];
 }
 
+/// As a function or a type.
+bool defines(const CompiledCode& code, std::string_view name) {
+  for (std::size_t i = 1; i < code.size(); ++i) {
+    if (code[i] != name) continue;
+    const auto* function = code.definition_at(i);
+    const bool names_a_type = has(Strings{"struct", "class", "enum", "using"}, code[i - 1]) &&
+                              has(Strings{"{", ":", "="}, code[i + 1]);
+    if (names_a_type || (function && !function->is_macro && function->name == i)) return true;
+  }
+  return false;
+}
+
 bool add_guard(PortedFile& file, const CodeDefinition& function, const std::string& condition) {
   const auto begin = file.code.begin_of(function.whole.begin);
   const auto end = file.code.end_of(function.whole.end - 1);
@@ -122,10 +134,7 @@ bool is_undeclared(std::string_view name, const PortedFile& file, const Survey& 
   const auto known = file.surveyed.is_declared.find(name);
   if (known == file.surveyed.is_declared.end() || known->second) return false;
   return std::ranges::none_of(files, [&](const PortedFile& other) {
-    return other.surveyed.is_declared.contains(name) &&
-           std::ranges::any_of(other.code.definitions(), [&](const CodeDefinition& definition) {
-             return !definition.is_macro && other.code[definition.name] == name;
-           });
+    return other.surveyed.is_declared.contains(name) && defines(other.code, name);
   });
 }
 
@@ -146,7 +155,11 @@ void port_by_patterns(const Port& port, const Survey& survey, PortedFiles& files
             object != match.holes.end() && objects.contains(name_of_object(file.code, object->second));
         if (port.object_type.empty() ? port.error && !is_blamed : !is_read || (!has_the_type && !is_blamed))
           continue;
-        if (!port.if_undeclared || is_undeclared(file.code[match.anchor], file, survey, files))
+        const auto is_gone = [&](std::size_t token) {
+          return is_undeclared(file.code[token], file, survey, files);
+        };
+        if (!port.if_undeclared || is_gone(match.anchor) ||
+            (!match.holes.contains("$object") && is_gone(match.tokens.begin)))
           port_match(port, file, pattern, match);
       }
     }

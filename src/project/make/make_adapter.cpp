@@ -187,7 +187,11 @@ Routes MakeAdapter::routes_for(const AddHostFlags& change) const {
     return override_variables(recipe, extend, false) ||
            give_variable(recipe.line(), name, (given.empty() ? usual : given) + flags);
   };
-  return Routes{with_the_compiler} + Adapter::routes_for(change);
+  auto general = Adapter::routes_for(change);
+  // No variable reaches a compiler whose name is spelled out in a rule.
+  if (mentions(Pattern(change.is_for_c ? R"((?m)^\t@?g?cc )" : R"((?m)^\t@?[gc]\+\+ )")))
+    return {general.begin() + 1, general.end()};
+  return Routes{with_the_compiler} + general;
 }
 
 Routes MakeAdapter::routes_for(const SetSwitch& change) const {

@@ -25,4 +25,19 @@ at::Tensor plus_two(at::Tensor in) {
   return out;
 }
 
-TORCH_LIBRARY(old, library) { library.def("plus_two", plus_two); }
+// Both are 2 by 3, by rows. The result is a times b's transpose, plus the sums of a's rows in its first row.
+at::Tensor products(at::Tensor a, at::Tensor b) {
+  CHECK_EQ(a.size(1), 3);
+  at::Tensor out = a.new_zeros({2, 2}), ones = a.new_ones({3});
+  float *left = a.data<float>(), *right = b.data<float>(), *result = out.data<float>();
+  if (a.is_cuda()) {
+    THCudaBlas_Sgemm(state, 't', 'n', 2, 2, 3, 1, right, 3, left, 3, 0, result, 2);
+    THCudaBlas_Sgemv(state, 't', 3, 2, 1, left, 3, ones.data<float>(), 1, 1, result, 1);
+  } else {
+    THFloatBlas_gemm('t', 'n', 2, 2, 3, 1, right, 3, left, 3, 0, result, 2);
+    THFloatBlas_gemv('t', 3, 2, 1, left, 3, ones.data<float>(), 1, 1, result, 1);
+  }
+  return out;
+}
+
+TORCH_LIBRARY(old, library) { library.def("plus_two", plus_two).def("products", products); }

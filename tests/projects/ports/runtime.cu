@@ -29,12 +29,14 @@ __global__ void work(double* sum, float* out) {
 }
 
 // Optimised, this would run on past its end.
-__attribute__((noinline)) int warm_up() {
+template <class T> struct Gpu { int warm_up(); };
+template <class T>
+__attribute__((noinline)) int Gpu<T>::warm_up() {
   EXPECT(cudaFree(0) == cudaSuccess);
 }
 
 int main() {
-  warm_up();
+  Gpu<int>().warm_up();
   cudaDeviceProp properties[1], *pointer = properties;
   EXPECT(cudaGetDeviceProperties(&properties[0], 0) == cudaSuccess);
   int clock = 0, memory_clock = 0;

@@ -92,10 +92,13 @@ Result<TargetEdit> plan_targets(const FixSituation& situation, const Toolkit& to
                     .from_indirect = targets.is_indirect || situation.cause() == Cause::arch_undetected,
                     .from_gencode = subject && subject->line.has_any({"-gencode"})};
   if (targets.code.empty() && !refused.empty()) change.oldest = toolkit.archs.front();
+  // A script that reads two digits of each of nvcc's targets makes sm_10 of sm_100. Nobody chose that list.
+  const bool is_garbled =
+      !situation.gpus().empty() && has(refused, Arch{10}) && targets.code.size() > toolkit.archs.size() / 2;
   bool lost_ptx = false;
   for (const auto& code : targets.code) {
-    const bool stays =
-        toolkit.supports(code.arch) && has_features_of(code.arch, floor) && !has(refused, code.arch);
+    const bool stays = toolkit.supports(code.arch) && has_features_of(code.arch, floor) &&
+                       !has(refused, code.arch) && !is_garbled;
     if (stays && !targets.is_default && !targets.is_indirect) change.kept.push_back(code);
     if (!stays) add_unique(change.removed, code.arch);
     lost_ptx = lost_ptx || (!stays && code.is_ptx);

@@ -19,6 +19,17 @@ struct Need {
   bool unlinked = false;
 };
 
+/// GCC's linker passes over a library that comes before the objects which need it.
+bool links_in_time(const CompileCall& link, const std::string& name) {
+  bool is_linked = false;
+  for (const auto& option : link.line.options()) {
+    if (option.name == "-l" && has(split(option.value, ","), name)) is_linked = true;
+    const bool is_too_early = option.name.empty() && contains(link.messages, "undefined reference");
+    if (is_too_early && !link.driver().wraps_host_compiler()) is_linked = false;
+  }
+  return is_linked;
+}
+
 Need need_of(const FixSituation& situation) {
   const auto& clues = situation.clues();
   const auto& libraries = situation.machine.libraries();
@@ -30,7 +41,7 @@ Need need_of(const FixSituation& situation) {
     if (need.header.empty() && !need.known->headers.empty()) need.header = need.known->headers.front();
     need.link_name = need.known->links.empty() ? "" : need.known->links.front();
   }
-  need.unlinked = need.at_link && !has(split(join(subject->line.values("-l"), ","), ","), need.link_name);
+  need.unlinked = need.at_link && !links_in_time(*subject, need.link_name);
   need.title = clues.header.empty() ? clues.library : clues.header;
   if (need.known) need.title = need.known->title;
   return need;

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "capture/replay.hpp"
 #include "commands/fix/propose/proposals.hpp"
 #include "os/process.hpp"
 #include "util/format.hpp"
@@ -25,6 +26,13 @@ void propose_edits(const FixSituation& situation, Candidates& candidates) {
   candidates.push_back(std::move(candidate));
 }
 
+/// A link reports all its faults at once, and they are mended in turn.
+bool explains_first_fault(const FixSituation& situation, const Port& port, const CompileCall& call) {
+  const auto& evidence = situation.failure.first().finding.evidence;
+  return port.error->found_in(
+      failing_stage(call) == Stage::link ? join(mapped(evidence, &Evidence::text), "\n") : call.messages);
+}
+
 void propose_for_port(const FixSituation& situation, const Port& port, Candidates& candidates) {
   if (const auto& library = situation.clues().library; has(port.dropped_libraries, library)) {
     candidates.push_back({.title = format("stop linking {}, which is no longer needed", library),
@@ -33,7 +41,8 @@ void propose_for_port(const FixSituation& situation, const Port& port, Candidate
   }
   const auto& subject = situation.failure.subject;
   if (!port.added_library.empty() && !situation.failure.calls.empty() &&
-      port.error->found_in(subject->messages) && !has(subject->line.values("-l"), port.added_library)) {
+      explains_first_fault(situation, port, *subject) &&
+      !has(subject->line.values("-l"), port.added_library)) {
     candidates.push_back({.title = "link " + port.title,
                           .changes = {UseLibrary{.name = port.title,
                                                  .link_name = port.added_library,
@@ -45,7 +54,7 @@ void propose_for_port(const FixSituation& situation, const Port& port, Candidate
        port.host_flags.empty() ? std::vector<FailedCall>() : situation.failure.calls) {
     const AddHostFlags change{port.host_flags, port.is_for_c};
     const bool is_other_language = !call.line.sources().empty() && !change.is_for(call);
-    if (!port.error->found_in(call.messages) || is_other_language) continue;
+    if (!explains_first_fault(situation, port, call) || is_other_language) continue;
     const bool is_for_nvcc = call.driver().wraps_host_compiler() && !call.line.sources().empty();
     candidates.push_back(
         {.title = format("{} for {}", join(port.host_flags, " "), port.title),

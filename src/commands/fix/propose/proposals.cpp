@@ -107,7 +107,9 @@ void add_flags(const FixSituation& situation, const FlagRemedy& remedy, Candidat
   }
   const auto& subject = situation.failure.subject;
   const bool is_there = subject && contains(join(subject->line.words(), " ") + " ", join(flags, " ") + " ");
-  if (flags.empty() || (is_there && would_show)) return;
+  const bool is_for_another_linker =
+      !flags.empty() && flags.front().starts_with("-l") && subject && !subject->is_of_cuda_compiler();
+  if (flags.empty() || (is_there && would_show) || is_for_another_linker) return;
   candidates.push_back({.title = join(flags, " "),
                         .changes = {AddCudaFlags{flags}},
                         .cost = remedy.cost,

@@ -216,6 +216,12 @@ std::vector<FixCandidate> RealTrials::propose(const Failure& failure, const Plan
                     failure.toolkit->nvcc != left->nvcc;
            });
   });
+  // If such a change has not helped, its route is at fault, and the search tries the next.
+  std::erase_if(candidates, [&](const FixCandidate& candidate) {
+    return !candidate.port && candidate.diagnosis && std::ranges::any_of(so_far, [&](const Step& step) {
+      return step.candidate.title == candidate.title;
+    });
+  });
   return candidates;
 }
 
