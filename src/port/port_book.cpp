@@ -55,10 +55,10 @@ std::vector<CodePattern> rewrites_in(const DataTable& table) {
 }
 
 Port read_port(const DataTable& table) {
-  table.allow_only({"id",      "title",     "source",      "method",  "when",           "if_undeclared",
-                    "error",   "at_column", "object_type", "unless",  "find",           "rewrite",
-                    "headers", "include",   "helper",      "guard",   "drop_libraries", "add_library",
-                    "c_flags", "cxx_flags", "check",       "check_if"});
+  table.allow_only({"id",        "title",     "source",      "method", "when",           "if_undeclared",
+                    "error",     "at_column", "object_type", "unless", "find",           "rewrite",
+                    "headers",   "include",   "helper",      "guard",  "drop_libraries", "add_library",
+                    "variables", "c_flags",   "cxx_flags",   "check",  "check_if"});
   Port port{.id = table.text("id"),
             .title = table.text("title"),
             .method = method_in(table),
@@ -75,14 +75,18 @@ Port read_port(const DataTable& table) {
             .guard = table.text_or("guard", ""),
             .dropped_libraries = words_in(table, "drop_libraries"),
             .added_library = table.text_or("add_library", ""),
+            .variables = words_in(table, "variables"),
             .host_flags = words_in(table, table.has("c_flags") ? "c_flags" : "cxx_flags"),
             .is_for_c = table.has("c_flags"),
             .check = table.text_or("check", ""),
             .check_if = expression_in(table, "check_if")};
   port.only_warns = !table.has("rewrite") && !table.has("method") && port.headers.empty() &&
                     port.includes.empty() && port.helper.empty() && port.guard.empty();
+  if (!std::ranges::all_of(port.variables,
+                           [](const auto& each) { return Pattern(R"(\w+=.+)").matches_whole(each); }))
+    table.complain("variables", "each variable must be given as NAME=value");
   if (!port.edits_sources() && !port.error)
-    table.complain("error", "a port that adds flags or a library needs an `error`");
+    table.complain("error", "a port that edits no source needs an `error`");
   if (port.rewrites.empty() && port.headers.empty() && port.edits_sources() && !table.has("method"))
     table.complain("id", "a port needs `find`, `rewrite`, `headers` or flags");
   return port;

@@ -48,6 +48,8 @@ struct Port {
   std::string guard;
   Strings dropped_libraries;
   std::string added_library;
+  /// Each as NAME=value.
+  Strings variables;
   Strings host_flags;
   bool is_for_c = false;
 
@@ -57,7 +59,7 @@ struct Port {
   /// Whether it changes nothing, and only names places to check.
   bool only_warns = false;
 
-  bool edits_sources() const { return host_flags.empty() && added_library.empty(); }
+  bool edits_sources() const { return host_flags.empty() && added_library.empty() && variables.empty(); }
 };
 
 class PortBook {

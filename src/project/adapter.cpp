@@ -77,6 +77,14 @@ bool Adapter::mentions(const Pattern& pattern) const {
   return std::ranges::any_of(build_texts_, [&](const auto& text) { return pattern.found_in(text); });
 }
 
+Strings Adapter::find_all(const Pattern& pattern) const {
+  Strings found;
+  for (const auto& text : build_texts_) {
+    for (const auto& match : pattern.find_all(text)) add_unique(found, match[1]);
+  }
+  return found;
+}
+
 std::string Adapter::switch_value(const Recipe& recipe, const Switch& which) const {
   const auto set = recipe.variable(which.name);
   return set.empty() ? which.value : set;

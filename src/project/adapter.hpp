@@ -32,6 +32,8 @@ class Adapter {
   const std::vector<Switch>& switches() const { return switches_; }
   /// Whether any build file has a match.
   bool mentions(const Pattern& pattern) const;
+  /// The first group of each match in the build files, once.
+  Strings find_all(const Pattern& pattern) const;
 
   /// Adds what a line that relies on a configured folder lacks to build a fresh checkout.
   virtual void add_configure_step(Recipe& /*recipe*/) const {}
@@ -55,7 +57,7 @@ class Adapter {
   virtual Routes routes_for(const SetSwitch& change) const;
   virtual Routes routes_for(const AddHostFlags& change) const;
   Routes routes_for(const RenamePackage& change) const;
-  static Routes routes_for(const ClearVariable& change);
+  static Routes routes_for(const SetVariable& change);
   static Routes routes_for(const EditSources& change);
   static Routes routes_for(const AddPipOption& change);
 

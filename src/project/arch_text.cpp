@@ -73,7 +73,10 @@ std::string rename_targets(std::string_view text, const TargetEdit& change) {
   return name.replace(text, [&](const Match& match) {
     const bool is_keyword = !match[1].empty() && !match[4].empty() && change.from_indirect;
     if (!is_keyword && !is_removed(match[3], change)) return std::string(match[0]);
-    const auto arch = replacement_arch(change);
+    // Beside -code, -arch must be no newer than any that it names.
+    const bool has_own_code = !match[1].empty() && (contains(text, " -code") || contains(text, "--gpu-code"));
+    const auto arch =
+        has_own_code && !change.code().empty() ? change.archs().front() : replacement_arch(change);
     if (arch.suffix != 0 && !match[1].empty() && match[2] != "compute")
       return gencode_flags({{arch}}).front();
     return format("{}{}_{}", match[1], is_keyword ? "sm" : match[2], arch.digits());

@@ -96,9 +96,10 @@ struct SetSwitch {
   std::string value;
 };
 
-/// Empties an environment variable that misleads the compiler.
-struct ClearVariable {
+/// An environment variable that the build needs, or with no value, one that misleads the compiler.
+struct SetVariable {
   std::string name;
+  std::string value;
 };
 
 /// A port.
@@ -127,6 +128,6 @@ struct AddPipOption {
 
 using Change = std::variant<TargetEdit, UseToolkit, UseHostCompiler, AddIncludes, SetStandard, AddCudaFlags,
                             ReplaceFlag, LinkDeviceCode, UseLibrary, SetRunPath, LimitJobs, SetSwitch,
-                            ClearVariable, EditSources, AddHostFlags, RenamePackage, AddPipOption>;
+                            SetVariable, EditSources, AddHostFlags, RenamePackage, AddPipOption>;
 
 }  // namespace warpmend

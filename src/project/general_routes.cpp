@@ -220,7 +220,9 @@ Routes Adapter::routes_for(const LimitJobs& change) const {
           [=, this](Recipe& recipe) { return patch_near(recipe, rewrite); }};
 }
 
-Routes Adapter::routes_for(const ClearVariable& change) { return {setting_variable(change.name, "")}; }
+Routes Adapter::routes_for(const SetVariable& change) {
+  return {setting_variable(change.name, change.value)};
+}
 
 Routes Adapter::routes_for(const EditSources& change) {
   return {[=](Recipe& recipe) { return recipe.add_edits(change.edits); }};

@@ -15,9 +15,9 @@ bool forgets_to_return(const CompiledCode& code, const CodeDefinition& function,
   auto type = function.name - 1;
   // Back past the names of its classes, which may have template arguments.
   for (; code[type] == "::" && type > function.whole.begin + 1; type -= 2) {
-    const auto end = type;
-    while (code[end - 1] == ">" && type > function.whole.begin && after_template_arguments(code, type) != end)
-      --type;
+    if (code[type - 1] != ">") continue;
+    const auto end = type--;
+    while (type > function.whole.begin && after_template_arguments(code, type) != end) --type;
   }
   const auto leaves = [&](std::string_view word) { return code.mentions(function.body, word); };
   return !function.is_macro && !function.is_on_device && function.whole.holds(type) &&

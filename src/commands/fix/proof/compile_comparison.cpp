@@ -89,7 +89,9 @@ struct StatedChanges {
   void operator()(const AddPipOption& /*change*/) { allow({place_options}); }
   void operator()(const EditSources& /*change*/) {}
   void operator()(const LimitJobs& /*change*/) {}
-  void operator()(const ClearVariable& /*change*/) {}
+  void operator()(const SetVariable& change) {
+    if (!change.value.empty()) allow({place_options});
+  }
 };
 
 class Comparison {

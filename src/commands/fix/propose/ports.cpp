@@ -39,6 +39,17 @@ void propose_for_port(const FixSituation& situation, const Port& port, Candidate
                           .changes = {ReplaceFlag{"-l" + library, {}}},
                           .cost = cost::port});
   }
+  if (!port.variables.empty() && situation.failure.calls.empty() &&
+      port.error->found_in(situation.failure.log)) {
+    const auto setting = [](const std::string& text) -> Change {
+      return SetVariable{text.substr(0, text.find('=')), text.substr(text.find('=') + 1)};
+    };
+    candidates.push_back(
+        {.title = format("{} for {}", join(port.variables, " "), port.title),
+         .changes = mapped(port.variables, setting),
+         .cost = cost::edit,
+         .diagnosis = {{Cause::not_gpu_related, format("The build stops at {}.", port.title)}}});
+  }
   const auto& subject = situation.failure.subject;
   if (!port.added_library.empty() && !situation.failure.calls.empty() &&
       explains_first_fault(situation, port, *subject) &&

@@ -206,7 +206,7 @@ void propose_clearing_variables(const FixSituation& situation, Candidates& candi
         situation.recipe.variable(name).empty())
       continue;
     candidates.push_back({.title = "an empty " + name,
-                          .changes = {ClearVariable{name}},
+                          .changes = {SetVariable{name}},
                           .cost = invites_guesses(situation) ? cost::guess : cost::edit,
                           .would_show = cause == Cause::mixed_toolkits ? cause : Cause::header_shadowed});
   }
@@ -236,6 +236,7 @@ Candidates propose(const FixSituation& situation) {
   propose_host_compilers(situation, candidates);
   propose_for_clang(situation, candidates);
   propose_toolkits(situation, candidates);
+  propose_toolkit_variables(situation, candidates);
   propose_switches(situation, candidates);
   if (situation.cause() == Cause::build_out_of_memory) propose_fewer_jobs(situation, candidates);
   propose_clearing_variables(situation, candidates);

@@ -32,6 +32,8 @@ Candidates propose(const FixSituation& situation);
 // Each adds the candidates of one kind, where the fault calls for them.
 void propose_architectures(const FixSituation& situation, Candidates& candidates);
 void propose_toolkits(const FixSituation& situation, Candidates& candidates);
+/// Variables that the build files expect the user to point at the toolkit.
+void propose_toolkit_variables(const FixSituation& situation, Candidates& candidates);
 void propose_host_compilers(const FixSituation& situation, Candidates& candidates);
 /// Another standard library or another Clang, where Clang compiles the CUDA.
 void propose_for_clang(const FixSituation& situation, Candidates& candidates);

@@ -240,6 +240,34 @@ std::optional<FixCandidate> toolkit_candidate(const FixSituation& situation, con
   return candidate;
 }
 
+void propose_toolkit_variables(const FixSituation& situation, Candidates& candidates) {
+  static const Pattern used(
+      R"(\$[({]?(\w*CUDA\w*?_?(?:LIB|LIBS_DIR|INC|INCLUDE|HOME|ROOT|PATH|DIR)(?:_?(?:DIR|PATH))?)\b)");
+  static const Pattern shows_a_gap(R"(argument expected after '-[LI]'|missing path after|[ :]/bin/nvcc\b)");
+  const auto& toolkit = situation.failure.toolkit;
+  if (!toolkit || toolkit->library_folders.empty()) return;
+  const auto evidence = join(mapped(situation.failure.first().finding.evidence, &Evidence::text), "\n");
+  FixCandidate candidate{.cost = cost::flag};
+  Strings names;
+  for (const auto& name : situation.adapter.find_all(used)) {
+    const Pattern assigned("(?m)^[ \t]*(?:export +)?" + name + "[ \t]*[:?+]?=");
+    if (!situation.recipe.variable(name).empty() || situation.adapter.mentions(assigned)) continue;
+    const auto& folder = contains(name, "LIB")   ? toolkit->library_folders.front()
+                         : contains(name, "INC") ? toolkit->include_folder
+                                                 : toolkit->root;
+    candidate.changes.emplace_back(SetVariable{name, folder});
+    names.push_back(name);
+  }
+  if (names.empty() || (!shows_a_gap.found_in(evidence) && std::ranges::none_of(names, [&](const auto& name) {
+        return contains(evidence, name);
+      })))
+    return;
+  candidate.title = format("{} for {}", list_in_words(names), toolkit->title());
+  candidate.diagnosis = {Cause::toolkit_not_found,
+                         format("The build expects the toolkit's folders in {}.", list_in_words(names))};
+  candidates.push_back(std::move(candidate));
+}
+
 void propose_toolkits(const FixSituation& situation, Candidates& candidates) {
   if (!calls_for_a_toolkit(situation)) {
     const bool is_ported = situation.port && !situation.port->first_fault.empty();
@@ -297,7 +325,11 @@ void propose_host_compilers(const FixSituation& situation, Candidates& candidate
   if (!is_the_cause) std::ranges::reverse(hosts);
   hosts.resize(std::min(hosts.size(), is_the_cause ? most_of_a_kind : 1));
 
-  const bool in_nvcc = !failure.subject || failure.subject->driver().wraps_host_compiler();
+  // A compiler that Make could not start is wanted for the plain sources, whatever nvcc is given.
+  const bool is_called_directly = failure.calls.empty() && situation.project.system == BuildSystem::make &&
+                                  !situation.clues().program.empty();
+  const bool in_nvcc =
+      !is_called_directly && (!failure.subject || failure.subject->driver().wraps_host_compiler());
   for (const auto& host : hosts) {
     if (is_the_cause) {
       candidates.push_back(host_candidate(host, true, !in_nvcc, cost::host_compiler));

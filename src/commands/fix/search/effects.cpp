@@ -92,9 +92,10 @@ struct Effect {
     return true;
   }
 
-  bool operator()(const ClearVariable& change) const {
+  bool operator()(const SetVariable& change) const {
     environment.unset(change.name);
-    return true;
+    // What the build files make of a value, a replay cannot show.
+    return change.value.empty();
   }
 
   bool operator()(const AddHostFlags& change) const {
