@@ -58,6 +58,7 @@ void include_in(PortedFile& file, const HelperPaths& helpers) {
       for (const auto& header : headers) uses[header].push_back(change.offset);
       continue;
     }
+    if (change.port->header_pattern) continue;
     std::erase_if(headers, std::not_fn(is_new));
     file.edits.add(headers.empty()
                        ? RangeEdit{file.edits.line_start(include->begin), file.edits.next_line(include->end)}
@@ -77,7 +78,17 @@ void note_missing_headers(const Port& port, const Survey& survey, PortedFiles& f
       const auto is_meant = [&](const std::string& header) {
         return include.name == header || include.name.ends_with("/" + header);
       };
-      if (!survey.is_missing(include.name) || std::ranges::none_of(port.headers, is_meant)) continue;
+      const auto moved = port.header_pattern ? port.header_pattern->find(include.name) : std::nullopt;
+      if (moved && moved->size() > 1 && !is_file(file.path.parent_path() / include.name)) {
+        const auto& code = file.code;
+        file.edits.add(
+            {code.begin_of(include.token), code.end_of(include.token), format("<{}>", (*moved)[1])});
+        file.note(port, code, {include.token, include.token + 1}, include.token);
+      }
+      // One that is still there may no longer compile.
+      const bool is_unusable =
+          survey.is_missing(include.name) || (port.error && port.error->found_in(survey.messages()));
+      if (!is_unusable || std::ranges::none_of(port.headers, is_meant)) continue;
       file.note(port, file.code, {include.token, include.token + 1}, include.token,
                 port.check_if ? "" : port.check);
       file.changes.back().name = include.name;

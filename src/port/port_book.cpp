@@ -55,10 +55,10 @@ std::vector<CodePattern> rewrites_in(const DataTable& table) {
 }
 
 Port read_port(const DataTable& table) {
-  table.allow_only({"id",        "title",     "source",      "method", "when",           "if_undeclared",
-                    "error",     "at_column", "object_type", "unless", "find",           "rewrite",
-                    "headers",   "include",   "helper",      "guard",  "drop_libraries", "add_library",
-                    "variables", "c_flags",   "cxx_flags",   "check",  "check_if"});
+  table.allow_only({"id",          "title",          "source",      "method",    "when",  "if_undeclared",
+                    "error",       "at_column",      "object_type", "unless",    "find",  "rewrite",
+                    "headers",     "header_pattern", "include",     "helper",    "guard", "drop_libraries",
+                    "add_library", "variables",      "c_flags",     "cxx_flags", "check", "check_if"});
   Port port{.id = table.text("id"),
             .title = table.text("title"),
             .method = method_in(table),
@@ -70,6 +70,7 @@ Port read_port(const DataTable& table) {
             .unless = words_in(table, "unless"),
             .rewrites = rewrites_in(table),
             .headers = words_in(table, "headers"),
+            .header_pattern = expression_in(table, "header_pattern"),
             .includes = words_in(table, "include"),
             .helper = table.text_or("helper", ""),
             .guard = table.text_or("guard", ""),
@@ -80,14 +81,14 @@ Port read_port(const DataTable& table) {
             .is_for_c = table.has("c_flags"),
             .check = table.text_or("check", ""),
             .check_if = expression_in(table, "check_if")};
-  port.only_warns = !table.has("rewrite") && !table.has("method") && port.headers.empty() &&
+  port.only_warns = !table.has("rewrite") && !table.has("method") && !port.finds_headers() &&
                     port.includes.empty() && port.helper.empty() && port.guard.empty();
   if (!std::ranges::all_of(port.variables,
                            [](const auto& each) { return Pattern(R"(\w+=.+)").matches_whole(each); }))
     table.complain("variables", "each variable must be given as NAME=value");
   if (!port.edits_sources() && !port.error)
     table.complain("error", "a port that edits no source needs an `error`");
-  if (port.rewrites.empty() && port.headers.empty() && port.edits_sources() && !table.has("method"))
+  if (port.rewrites.empty() && !port.finds_headers() && port.edits_sources() && !table.has("method"))
     table.complain("id", "a port needs `find`, `rewrite`, `headers` or flags");
   return port;
 }

@@ -43,6 +43,8 @@ struct Port {
   std::vector<CodePattern> rewrites;
   /// Those that are no longer found.
   Strings headers;
+  /// The same as an expression, whose group is the header to include instead.
+  std::optional<Pattern> header_pattern;
   Strings includes;
   std::string helper;
   std::string guard;
@@ -59,6 +61,7 @@ struct Port {
   /// Whether it changes nothing, and only names places to check.
   bool only_warns = false;
 
+  bool finds_headers() const { return !headers.empty() || header_pattern; }
   bool edits_sources() const { return host_flags.empty() && added_library.empty() && variables.empty(); }
 };
 

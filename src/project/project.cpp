@@ -140,12 +140,24 @@ std::vector<BuildSystem> systems_in_use(const Project& project, const std::vecto
   return systems;
 }
 
+/// setup.py may keep its options in a module of the project's.
+Strings modules_of_setup(const Project& project) {
+  static const Pattern statement(R"((?m)^from +\.*(\w+) +import )");
+  Strings modules;
+  for (const auto& folder : project.system == BuildSystem::python ? project.active_folders : Paths()) {
+    const auto text = read_start(folder / "setup.py", mebibyte);
+    for (const auto& match : statement.find_all(text)) add_unique(modules, match[1]);
+  }
+  return modules;
+}
+
 void find_build_files(Project& project, const Recipe& recipe, const std::vector<BuildSystem>& systems) {
   Paths named;
   for (const auto& step : recipe.line().steps()) {
     for (const auto& word : step.words)
       named.push_back(absolute_from(project.folder / step.folder, word.value));
   }
+  const auto imported = modules_of_setup(project);
   Paths others;
   std::string near_text;
   for (const auto& file : project.inventory.files) {
@@ -153,7 +165,8 @@ void find_build_files(Project& project, const Recipe& recipe, const std::vector<
     const bool of_system = std::ranges::any_of(
         systems, [&](BuildSystem s) { return file_names_of(s).matches_whole(name.native()); });
     const bool is_named_script =
-        has(named, file) && (is_build_file_name(file) || read_start(file, 2) == "#!");
+        (has(named, file) && (is_build_file_name(file) || read_start(file, 2) == "#!")) ||
+        (file.extension() == ".py" && has(imported, file.stem()));
     if ((!of_system && !is_named_script) || is_link(file) ||
         project.build_files.size() + others.size() >= most_build_files)
       continue;

@@ -19,7 +19,7 @@ struct Effect {
   }
 
   bool operator()(const TargetEdit& change) const {
-    if (!call.reads_cuda()) return !call.line.links();
+    if (!call.is_of_cuda_compiler()) return !call.line.links();
     call.driver().set_targets(call.line, change.code());
     return compiles_all_it_links();
   }
