@@ -56,8 +56,8 @@ VECTOR_SIZES(VECTOR_NEGATION, int)
   }
 #define VECTOR_CONVERSIONS(unused, size) \
   VECTOR_CONVERSION(float, int, size) \
-  VECTOR_CONVERSION(float, uint, size) VECTOR_CONVERSION(int, float, size) \
-      VECTOR_CONVERSION(int, uint, size) VECTOR_CONVERSION(uint, int, size)
+  VECTOR_CONVERSION(float, uint, size) \
+  VECTOR_CONVERSION(int, float, size) VECTOR_CONVERSION(int, uint, size) VECTOR_CONVERSION(uint, int, size)
 #define VECTOR_RESIZING(scalar) \
   VECTOR_FUNCTION scalar##2 make_##scalar##2(scalar##3 a) { return make_##scalar##2(a.x, a.y); } \
   VECTOR_FUNCTION scalar##3 make_##scalar##3(scalar##4 a) { return make_##scalar##3(a.x, a.y, a.z); } \

@@ -23,6 +23,10 @@ class RangeEdits {
   /// Adds all, or none if one overlaps an earlier edit. Insertions at one place keep their order.
   bool add(std::span<const RangeEdit> edits);
   bool add(const RangeEdit& edit) { return add(std::span(&edit, 1)); }
+  /// Inserts before whatever else is inserted there.
+  void insert_first(std::size_t offset, std::string text) {
+    edits_.insert(edits_.begin(), {offset, offset, std::move(text)});
+  }
   bool replaces(std::size_t offset) const;
   bool empty() const { return edits_.empty(); }
   std::string applied() const;

@@ -66,7 +66,7 @@ void include_in(PortedFile& file, const HelperPaths& helpers) {
   }
   for (const auto& [header, offsets] : uses) {
     const auto place = code.place_for_include(offsets);
-    if (is_new(header)) file.edits.add({place, place, format("#include {}\n", header)});
+    if (is_new(header)) file.edits.insert_first(place, format("#include {}\n", header));
   }
 }
 

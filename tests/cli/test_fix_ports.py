@@ -84,7 +84,9 @@ def test_one_round_ports_all_that_is_built_and_nothing_else(user):
     result = user.warpmend("fix", "-v", "--gpu=sm_90", "--", "make")
     assert (result.returncode, result.stderr.count("proving"), snapshot(user.folder)) == (0, 1, before)
 
-    (line,) = (line.removeprefix("Fix").strip() for line in result.stdout.splitlines() if line.startswith("Fix"))
+    (line,) = (
+        line.removeprefix("Fix").strip() for line in result.stdout.splitlines() if line.startswith("Fix")
+    )
     assert len(line) < 200
     assert user.run("sh", "-c", line).returncode == 0
     assert ["cudaThreadSync" in (user.folder / name).read_text() for name in sources] == [False, False, True]
@@ -134,7 +136,11 @@ rewrite = { "solve($matrix, $size)" = "solve2($size, $matrix, 0)" }
 
     write(user.folder, {".warpmend/ports.toml": ports.replace("$size, $m", "$count, $m")})
     refused = user.warpmend("fix", "--", "true")
-    assert (refused.returncode, "ports.toml:6" in refused.stderr, "$count" in refused.stderr) == (2, True, True)
+    assert (refused.returncode, "ports.toml:6" in refused.stderr, "$count" in refused.stderr) == (
+        2,
+        True,
+        True,
+    )
 
 
 def test_opencv_4_is_found_under_its_new_names(user):
@@ -163,9 +169,17 @@ int main() {
     [
         ({"a.c": "int count;\nint main() { return count; }\n", "b.c": "int count;\n"}, "-fcommon"),
         ({"a.c": "main() { int* p = 0; long n = p; return n; }\n"}, "-fpermissive"),
-        ({"a.cpp": "void f() throw(int) {}\nint main(int n, char** v) { return !(v > 0 && n - 2 <= 0); }\n"}, "v != 0 && n - 2 <= 0"),
+        (
+            {
+                "a.cpp": "void f() throw(int) {}\nint main(int n, char** v) { return !(v > 0 && n - 2 <= 0); }\n"
+            },
+            "v != 0 && n - 2 <= 0",
+        ),
         ({"a.cpp": "enum { mask = (-1 << 2) & 7 };\nint main() { return mask != 4; }\n"}, "(-(1 << 2))"),
-        ({"a.cpp": "char bytes[] = {0xff};\nint main() { return bytes[0] != char(255); }\n"}, "-Wno-narrowing"),
+        (
+            {"a.cpp": "char bytes[] = {0xff};\nint main() { return bytes[0] != char(255); }\n"},
+            "-Wno-narrowing",
+        ),
     ],
 )
 def test_what_newer_host_compilers_refuse(user, files, change):

@@ -120,7 +120,9 @@ def test_output_of_a_build_is_kept_from_both_ends(user):
     build = f"echo first words; head -c {3 * half} /dev/zero | tr '\\0' '\\n'; echo last words"
     _, report = user.report("matrix", "--build", build)
     kept = Path(report["cells"][0]["logs"][0]).read_text()
-    assert ("first words" in kept, "last words" in kept, 2 * half <= len(kept) < 2 * half + 200) == (True,) * 3
+    assert ("first words" in kept, "last words" in kept, 2 * half <= len(kept) < 2 * half + 200) == (
+        True,
+    ) * 3
 
 
 def test_a_key_with_too_many_parts(user):

@@ -39,7 +39,9 @@ def test_a_sound_program_is_clean_and_prints_the_same(tracing_with, case):
     tracing = tracing_with("static")
     plain = tracing.user.run(tracing.program, case).stdout
     result = tracing.user.warpmend("trace", "--", tracing.program, case)
-    assert (result.returncode, result.stdout.startswith(plain + SOUND_ON_GPU_ONLY[case])) == (0, True), result.stdout
+    assert (result.returncode, result.stdout.startswith(plain + SOUND_ON_GPU_ONLY[case])) == (0, True), (
+        result.stdout
+    )
 
 
 def test_the_sanitizer_line_finds_the_access(tracing_with):

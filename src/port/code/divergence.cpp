@@ -58,13 +58,13 @@ bool can_be_repeated(const CompiledCode& code, const CodeControl& control) {
 
 }  // namespace
 
-std::size_t Divergence::Function::facts() const {
+std::size_t LaneAnalysis::Function::facts() const {
   const std::array flags{is_reached, is_entered_by_some, returns_varying};
   return varying.size() + divergent.size() + (std::string_view::npos - first_return) +
          static_cast<std::size_t>(std::ranges::count(flags, true));
 }
 
-Divergence::Divergence(const std::vector<const CompiledCode*>& files) {
+LaneAnalysis::LaneAnalysis(const std::vector<const CompiledCode*>& files) {
   for (const auto* code : files) {
     read_numbers(*code);
     for (const auto& definition : code->definitions()) {
@@ -102,7 +102,7 @@ Divergence::Divergence(const std::vector<const CompiledCode*>& files) {
   }
 }
 
-void Divergence::read_numbers(const CompiledCode& code) {
+void LaneAnalysis::read_numbers(const CompiledCode& code) {
   for (std::size_t i = 2; i < code.size(); ++i) {
     const bool is_macro = code[i - 2] == "define" && code[i + 1].empty();
     const bool is_constant =
@@ -113,7 +113,7 @@ void Divergence::read_numbers(const CompiledCode& code) {
   }
 }
 
-bool Divergence::is_warp_number(const Function& function, std::size_t token) const {
+bool LaneAnalysis::is_warp_number(const Function& function, std::size_t token) const {
   const auto& code = *function.code;
   const bool is_shift = code[token + 3] == ">" && code[token + 4] == ">";
   const auto operand = token + (is_shift ? 5 : 4);
@@ -125,7 +125,7 @@ bool Divergence::is_warp_number(const Function& function, std::size_t token) con
          !contains(body, "threadIdx.y") && !contains(body, "threadIdx.z");
 }
 
-void Divergence::reach(Function& function, bool by_some) {
+void LaneAnalysis::reach(Function& function, bool by_some) {
   if (by_some) {
     function.is_entered_by_some = true;
     for (const auto name : function.parameters) function.varying.emplace(name, 0);
@@ -145,7 +145,7 @@ void Divergence::reach(Function& function, bool by_some) {
   }
 }
 
-void Divergence::follow(Function& function) {
+void LaneAnalysis::follow(Function& function) {
   const auto& code = *function.code;
   for (std::size_t i = 0; i < function.controls.size(); ++i) {
     const auto& control = function.controls[i];
@@ -162,7 +162,7 @@ void Divergence::follow(Function& function) {
   }
 }
 
-void Divergence::follow_assignment(Function& function, std::size_t name) const {
+void LaneAnalysis::follow_assignment(Function& function, std::size_t name) const {
   const auto& code = *function.code;
   const auto variable = variable_at(function, name);
   const bool is_declared = code.token(name - 1).is_name() || code[name - 1] == ">";
@@ -183,7 +183,7 @@ void Divergence::follow_assignment(Function& function, std::size_t name) const {
     function.varying.insert(variable);
 }
 
-void Divergence::follow_jump(Function& function, std::size_t jump) const {
+void LaneAnalysis::follow_jump(Function& function, std::size_t jump) const {
   const auto& code = *function.code;
   const auto in_macro = [&](std::string_view word) {
     const auto [first, last] = by_name_.equal_range(code[jump]);
@@ -212,7 +212,7 @@ void Divergence::follow_jump(Function& function, std::size_t jump) const {
   }
 }
 
-void Divergence::follow_use(Function& function, std::size_t name) {
+void LaneAnalysis::follow_use(Function& function, std::size_t name) {
   const auto& code = *function.code;
   const auto [first, last] = by_name_.equal_range(code[name]);
   const auto call = first == last ? std::nullopt : arguments_after(code, name);
@@ -232,7 +232,7 @@ void Divergence::follow_use(Function& function, std::size_t name) {
   }
 }
 
-bool Divergence::call_varies(const Function& function, std::size_t name, TokenRange arguments) const {
+bool LaneAnalysis::call_varies(const Function& function, std::size_t name, TokenRange arguments) const {
   const auto& code = *function.code;
   if (is_one_of(code[name], {"__ballot", "__any", "__all"})) return false;
   if (const auto each = code.split_at_commas(arguments); code[name] == "__shfl" && each.size() == 2)
@@ -242,7 +242,7 @@ bool Divergence::call_varies(const Function& function, std::size_t name, TokenRa
          std::any_of(first, last, [](const auto& entry) { return entry.second->returns_varying; });
 }
 
-bool Divergence::varies(const Function& function, TokenRange range) const {
+bool LaneAnalysis::varies(const Function& function, TokenRange range) const {
   const auto& code = *function.code;
   for (auto i = range.begin; i < range.end; ++i) {
     const auto word = code[i];
@@ -268,13 +268,13 @@ bool Divergence::varies(const Function& function, TokenRange range) const {
   return false;
 }
 
-bool Divergence::is_in_divergent_control(const Function& function, std::size_t token, std::size_t since) {
+bool LaneAnalysis::is_in_divergent_control(const Function& function, std::size_t token, std::size_t since) {
   return std::ranges::any_of(function.divergent, [&](std::size_t index) {
     return function.controls[index].start >= since && function.controls[index].governs(token);
   });
 }
 
-bool Divergence::is_behind_varying_operand(const Function& function, std::size_t token) const {
+bool LaneAnalysis::is_behind_varying_operand(const Function& function, std::size_t token) const {
   const auto& code = *function.code;
   const auto start = statement_around(code, token, function.definition->body).begin;
   for (auto i = token; i > start; i = std::min(code.partner(i), i)) {
@@ -283,7 +283,7 @@ bool Divergence::is_behind_varying_operand(const Function& function, std::size_t
   return false;
 }
 
-Divergence::Variable Divergence::variable_at(const Function& function, std::size_t name) {
+LaneAnalysis::Variable LaneAnalysis::variable_at(const Function& function, std::size_t name) {
   const auto& code = *function.code;
   for (const auto& control : std::views::reverse(function.controls)) {
     if (code[control.start] != "for" || !control.governs(name)) continue;
@@ -295,8 +295,8 @@ Divergence::Variable Divergence::variable_at(const Function& function, std::size
   return {code[name], 0};
 }
 
-std::optional<std::vector<CodeControl>> Divergence::branches_to(const CompiledCode& code,
-                                                                std::size_t token) const {
+std::optional<std::vector<CodeControl>> LaneAnalysis::branches_to(const CompiledCode& code,
+                                                                  std::size_t token) const {
   const auto found = functions_.find(code.definition_at(token));
   if (found == functions_.end()) return std::nullopt;
   const auto& function = found->second;

@@ -12,10 +12,10 @@ namespace warpmend {
 /// Tells which lanes of a warp reach a place in device code. It follows, from each kernel through the
 /// functions and macros that it uses, the values that can differ between lanes. What it cannot follow counts
 /// as differing.
-class Divergence {
+class LaneAnalysis {
  public:
   /// All the files of a program, which must outlive this.
-  explicit Divergence(const std::vector<const CompiledCode*>& files);
+  explicit LaneAnalysis(const std::vector<const CompiledCode*>& files);
 
   /// The branches, outermost first, whose conditions pick the lanes that reach the token: none if every lane
   /// that has not left the kernel does. Nothing if the lanes cannot be told by testing conditions again.

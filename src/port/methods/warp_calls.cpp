@@ -39,7 +39,7 @@ bool takes_a_plain_number(const CompiledCode& code, const CodeDefinition& functi
 
 class WarpPort {
  public:
-  WarpPort(const Port& port, const Divergence& divergence, PortedFile& file)
+  WarpPort(const Port& port, const LaneAnalysis& divergence, PortedFile& file)
       : port_(port), divergence_(divergence), file_(file), code_(file.device_code) {}
 
   void run() {
@@ -158,7 +158,7 @@ class WarpPort {
   }
 
   const Port& port_;
-  const Divergence& divergence_;
+  const LaneAnalysis& divergence_;
   PortedFile& file_;
   const CompiledCode& code_;
   std::map<std::pair<std::size_t, CodeControl::Kind>, std::string> masks_;
@@ -176,7 +176,7 @@ void port_warp_calls(const Port& port, PortedFiles& files) {
             maskless_instruction().found_in(file.surveyed.text));
   };
   if (std::ranges::none_of(files, is_concerned)) return;
-  const Divergence divergence(mapped(files, [](const PortedFile& file) { return &file.device_code; }));
+  const LaneAnalysis divergence(mapped(files, [](const PortedFile& file) { return &file.device_code; }));
   for (auto& file : files) {
     if (is_concerned(file)) WarpPort(port, divergence, file).run();
   }

@@ -49,6 +49,11 @@ TEST(Porter, PutsAnIncludeUnderNoConditionThatAUseLacks) {
             "int c = device_attribute(p, cudaDevAttrClockRate);\n");
 }
 
+TEST(Porter, AnIncludeComesBeforeAnEditAtTheSamePlace) {
+  EXPECT_EQ(after_port("texture<int> t;"),
+            "#include \"texture_references.h\"\nTEXTURE_REFERENCE texture<int> t;");
+}
+
 TEST(Porter, AHelperHasOnlyThePartsInUse) {
   const auto helper = ported_text("texture<float> t;\n__global__ void k() { tex1Dfetch(t, 0); }")
                           .edits.at("/texture_references.h");

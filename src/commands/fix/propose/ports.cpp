@@ -96,9 +96,9 @@ void propose_renamed_packages(const FixSituation& situation, Candidates& candida
 
 void propose_shared_environment(const FixSituation& situation, Candidates& candidates) {
   static const Pattern missing(R"(No module named '(\w+))");
-  const auto& log = situation.failure.log;
-  const auto match =
-      contains(log, "build-env-") || contains(log, "Getting requirements") ? missing.find(log) : std::nullopt;
+  const auto line = situation.recipe.line().text();
+  const bool is_isolated = contains(line, "pip") && !contains(line, "--no-build-isolation");
+  const auto match = is_isolated ? missing.find(situation.failure.log) : std::nullopt;
   if (!match) return;
   candidates.push_back(
       {.title = format("build with the installed {}, not in an environment of pip's own", (*match)[1]),
