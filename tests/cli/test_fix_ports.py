@@ -146,7 +146,10 @@ rewrite = { "solve($matrix, $size)" = "solve2($size, $matrix, 0)" }
 def test_opencv_4_is_found_under_its_new_names(user):
     if not Path("/usr/include/opencv4/opencv2/imgproc.hpp").exists():
         pytest.skip("needs OpenCV 4's headers")
-    package = "Name: OpenCV\nDescription: x\nVersion: 4\nCflags: -I/usr/include/opencv4\nLibs: -lopencv_imgproc -lopencv_core\n"
+    package = (
+        "Name: OpenCV\nDescription: x\nVersion: 4\n"
+        "Cflags: -I/usr/include/opencv4\nLibs: -lopencv_imgproc -lopencv_core\n"
+    )
     source = """#include <opencv2/imgproc.hpp>
 int main() {
   cv::Mat grey;
@@ -171,7 +174,8 @@ int main() {
         ({"a.c": "main() { int* p = 0; long n = p; return n; }\n"}, "-fpermissive"),
         (
             {
-                "a.cpp": "void f() throw(int) {}\nint main(int n, char** v) { return !(v > 0 && n - 2 <= 0); }\n"
+                "a.cpp": "void f() throw(int) {}\n"
+                "int main(int n, char** v) { return !(v > 0 && n - 2 <= 0); }\n"
             },
             "v != 0 && n - 2 <= 0",
         ),
