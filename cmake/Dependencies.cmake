@@ -9,6 +9,15 @@ warpmend_library(cli11 HEADER CLI/CLI.hpp INCLUDE include LICENCE LICENSE # 2.4.
   FROM GIT_REPOSITORY https://github.com/CLIUtils/CLI11 GIT_TAG 6c7b07a878ad834957b98d0f9ce1dbe0cb204fc9)
 warpmend_library(dtl HEADER dtl/dtl.hpp INCLUDE . LICENCE COPYING # 1.21
   FROM GIT_REPOSITORY https://github.com/cubicdaiya/dtl GIT_TAG 32567bb9ec704f09040fb1ed7431a3d967e3df03)
+if(INCLUDE_dtl)
+  # Distributions have 1.20, with a const setter that new compilers refuse even unused. This mends a copy.
+  set(mended ${PROJECT_BINARY_DIR}/mended)
+  file(COPY ${INCLUDE_dtl}/dtl DESTINATION ${mended} PATTERN Diff.hpp EXCLUDE)
+  file(READ ${INCLUDE_dtl}/dtl/Diff.hpp header)
+  string(REPLACE "enableTrivial () const" "enableTrivial ()" header "${header}")
+  file(GENERATE OUTPUT ${mended}/dtl/Diff.hpp CONTENT "${header}")
+  target_include_directories(deps::dtl BEFORE INTERFACE ${mended})
+endif()
 warpmend_library(expected HEADER tl/expected.hpp INCLUDE include LICENCE COPYING # 1.1.0
   FROM GIT_REPOSITORY https://github.com/TartanLlama/expected GIT_TAG 292eff8bd8ee230a7df1d6a1c00c4ea0eb2f0362)
 warpmend_library(fast_float HEADER fast_float/fast_float.h INCLUDE include LICENCE LICENSE-MIT # 6.1.6

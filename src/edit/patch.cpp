@@ -141,7 +141,7 @@ std::string patch_command(const EditedFiles& files, const Path& folder, const En
 std::string inline_patch_command(const EditedFiles& files, const Path& folder,
                                  const Environment& environment) {
   // Linux takes at most 128 KiB in one argument, such as that of sh -c.
-  constexpr std::size_t longest_plain = 64 * 1024;
+  constexpr std::size_t longest_plain = std::size_t{64} * 1024;
   const auto diff = unified_diff(files, patch_base(files, folder));
   Strings words{"printf", "%b\\n"};
   append(words, mapped(lines_of(diff), printf_escaped));

@@ -68,7 +68,7 @@ bool Survey::add_unit(const Unit& unit) {
     } else if (!file && !line.starts_with('#')) {
       add_names(line, declared);
     }
-    if (file && !trim(line).empty()) {
+    if (file != nullptr && !trim(line).empty()) {
       file->shown_lines.insert(number);
       if (unit.is_for_device) file->shown_on_device.insert(number);
     }

@@ -83,7 +83,7 @@ void LiteralSearch::find(std::string_view text, std::span<const char> wanted,
   const auto step = [&](std::uint32_t window, std::size_t end) {
     state = state << 8U | impossible[slot_of(window)];
     if (state < none_possible) [[unlikely]]
-      confirm({text.data(), end}, static_cast<unsigned>(~state >> 56U), wanted, found);
+      confirm(text.substr(0, end), static_cast<unsigned>(~state >> 56U), wanted, found);
   };
   if (text.size() < 3) return;
   step(shifted_in(shifted_in(shifted_in(0, text[0]), text[1]), text[2]), 3);

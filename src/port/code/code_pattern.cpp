@@ -64,10 +64,9 @@ void add_least_edit(const CompiledCode& code, TokenRange old, std::size_t place,
   const bool touches_hole = is_before_hole && old.end == hole && !text.ends_with(' ');
   // What only comes or goes takes the space before it along.
   const auto from = old.empty() || wanted.empty() ? end_before(wanted.begin) : start_of(wanted.begin);
-  edits.push_back({old.empty() || wanted.empty() ? place : code.begin_of(old.begin),
-                   old.empty()    ? place
-                   : touches_hole ? code.begin_of(hole)
-                                  : code.end_of(old.end - 1),
+  auto end = place;
+  if (!old.empty()) end = touches_hole ? code.begin_of(hole) : code.end_of(old.end - 1);
+  edits.push_back({old.empty() || wanted.empty() ? place : code.begin_of(old.begin), end,
                    std::string(text.substr(from, end_before(wanted.end) - from))});
 }
 

@@ -143,6 +143,9 @@ void port_by_patterns(const Port& port, const Survey& survey, PortedFiles& files
       port.object_type.empty() ? std::set<std::string_view>() : names_of_type(port.object_type, files);
   for (auto& file : files) {
     if (!file.needs(port)) continue;
+    const auto is_gone = [&](std::size_t token) {
+      return is_undeclared(file.code[token], file, survey, files);
+    };
     for (const auto& pattern : port.rewrites) {
       if (!contains(file.surveyed.text, pattern.anchor())) continue;
       const auto matches = pattern.find_all(file.code);
@@ -153,11 +156,9 @@ void port_by_patterns(const Port& port, const Survey& survey, PortedFiles& files
         const bool is_read = file.code[match.tokens.end] != "=";
         const bool has_the_type =
             object != match.holes.end() && objects.contains(name_of_object(file.code, object->second));
-        if (port.object_type.empty() ? port.error && !is_blamed : !is_read || (!has_the_type && !is_blamed))
-          continue;
-        const auto is_gone = [&](std::size_t token) {
-          return is_undeclared(file.code[token], file, survey, files);
-        };
+        const bool is_wanted = is_blamed || !port.error;
+        const bool is_wanted_field = is_read && (has_the_type || is_blamed);
+        if (!(port.object_type.empty() ? is_wanted : is_wanted_field)) continue;
         if (!port.if_undeclared || is_gone(match.anchor) ||
             (!match.holes.contains("$object") && is_gone(match.tokens.begin)))
           port_match(port, file, pattern, match);

@@ -35,7 +35,7 @@ bool defines_a_reference(const CompiledCode& code, std::size_t type, std::size_t
   const auto* owner = code.definition_at(type);
   auto next = end + 1;
   while (code[next] == "#" || (code[next - 1] == "#" && code.token(next).is_name())) ++next;
-  return (!owner || owner->is_macro) && code.token(end).is_name() &&
+  return (owner == nullptr || owner->is_macro) && code.token(end).is_name() &&
          !has(Strings{"typedef", "(", ",", "const", "="}, code[type - 1]) &&
          has(Strings{";", ",", "(", ""}, code[next]);
 }

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <array>
 
-#include "port/code/divergence.hpp"
 #include "port/code/functions.hpp"
+#include "port/code/lane_analysis.hpp"
 #include "port/methods/methods.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
@@ -91,7 +91,8 @@ class WarpPort {
   /// Empty where the lanes cannot be told.
   std::string mask_at(std::size_t token) {
     const auto* function = code_.definition_at(token);
-    if (function && !function->is_macro && has(maskless_calls, code_[function->name])) return "lanes";
+    if (function != nullptr && !function->is_macro && has(maskless_calls, code_[function->name]))
+      return "lanes";
     const auto branches = divergence_.branches_to(code_, token);
     std::string mask(branches ? whole_warp : "");
     for (const auto& branch : branches.value_or(std::vector<CodeControl>())) mask = lanes_in(branch, mask);
@@ -106,7 +107,7 @@ class WarpPort {
   void port_call(std::size_t name) {
     const auto* function = code_.definition_at(name);
     if (function && function->is_macro && function->name == name) return;
-    const bool is_declaration = !function || !function->body.holds(name);
+    const bool is_declaration = function == nullptr || !function->body.holds(name);
     const auto mask = is_declaration ? "unsigned lanes" : mask_at(name);
     const auto first = after_template_arguments(code_, name + 1) + 1;
     if (first >= code_.size()) return;

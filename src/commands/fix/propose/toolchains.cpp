@@ -252,9 +252,8 @@ void propose_toolkit_variables(const FixSituation& situation, Candidates& candid
   for (const auto& name : situation.adapter.find_all(used)) {
     const Pattern assigned("(?m)^[ \t]*(?:export +)?" + name + "[ \t]*[:?+]?=");
     if (!situation.recipe.variable(name).empty() || situation.adapter.mentions(assigned)) continue;
-    const auto& folder = contains(name, "LIB")   ? toolkit->library_folders.front()
-                         : contains(name, "INC") ? toolkit->include_folder
-                                                 : toolkit->root;
+    auto folder = contains(name, "INC") ? toolkit->include_folder : toolkit->root;
+    if (contains(name, "LIB")) folder = toolkit->library_folders.front();
     candidate.changes.emplace_back(SetVariable{name, folder});
     names.push_back(name);
   }

@@ -143,8 +143,7 @@ std::optional<std::string> RealTrials::command_for(Plan& plan) {
   return recipe ? std::optional(recipe->command()) : std::nullopt;
 }
 
-std::optional<CompileCall> RealTrials::refused_call(const CapturedBuild& dry,
-                                                    const Workspace& workspace) const {
+std::optional<CompileCall> RealTrials::refused_call(const CapturedBuild& dry, const Workspace& workspace) {
   auto call = std::ranges::find_if(dry.calls, [](const CompileCall& each) {
     return each.reads_cuda() && each.driver().wraps_host_compiler() && !each.is_query();
   });

@@ -54,7 +54,7 @@ class RealTrials final : public Trials {
   Result<std::shared_ptr<const Workspace>> workspace_of(const Failure& failure);
   std::shared_ptr<const PortedCode> survey(const Failure& failure, const Recipe& recipe);
   /// The first CUDA compile of a dry build, if its compiler refuses the options.
-  std::optional<CompileCall> refused_call(const CapturedBuild& dry, const Workspace& workspace) const;
+  static std::optional<CompileCall> refused_call(const CapturedBuild& dry, const Workspace& workspace);
   /// `failure` with its compiles replayed in `workspace`.
   TrialOutcome replay(const Failure& failure, const std::vector<Change>& changes, const Workspace& workspace,
                       const TrialControl& control) const;

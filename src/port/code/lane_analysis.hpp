@@ -46,6 +46,7 @@ class LaneAnalysis {
     std::size_t facts() const;
   };
 
+  void add_function(const CompiledCode& code, const CodeDefinition& definition);
   void read_numbers(const CompiledCode& code);
   static void reach(Function& function, bool by_some);
   void follow(Function& function);

@@ -1,4 +1,4 @@
-#include "port/code/divergence.hpp"
+#include "port/code/lane_analysis.hpp"
 
 #include <algorithm>
 #include <array>
@@ -67,21 +67,7 @@ std::size_t LaneAnalysis::Function::facts() const {
 LaneAnalysis::LaneAnalysis(const std::vector<const CompiledCode*>& files) {
   for (const auto* code : files) {
     read_numbers(*code);
-    for (const auto& definition : code->definitions()) {
-      auto& function = functions_[&definition] = {code, &definition};
-      by_name_.emplace((*code)[definition.name], &function);
-      bool assigns = false;
-      for (auto i = definition.body.begin; i < definition.body.end; ++i)
-        assigns = assigns || is_assignment((*code)[i]);
-      for (const auto parameter : parameters_of(*code, definition)) {
-        auto name = parameter.begin;
-        while (name + 1 < parameter.end && !is_one_of((*code)[name + 1], {"=", "["})) ++name;
-        function.parameters.push_back((*code)[name]);
-        function.may_change_parameter.push_back(
-            definition.is_macro ? assigns
-                                : code->mentions(parameter, "&") && !code->mentions(parameter, "const"));
-      }
-    }
+    for (const auto& definition : code->definitions()) add_function(*code, definition);
   }
   for (auto& [definition, function] : functions_) {
     // Nothing names an operator or a constructor where it is used.
@@ -99,6 +85,21 @@ LaneAnalysis::LaneAnalysis(const std::vector<const CompiledCode*>& files) {
       if (function.is_reached) follow(function);
     }
     for (const auto& [definition, function] : functions_) known += function.facts();
+  }
+}
+
+void LaneAnalysis::add_function(const CompiledCode& code, const CodeDefinition& definition) {
+  auto& function = functions_[&definition] = {&code, &definition};
+  by_name_.emplace(code[definition.name], &function);
+  bool assigns = false;
+  for (auto i = definition.body.begin; i < definition.body.end; ++i)
+    assigns = assigns || is_assignment(code[i]);
+  for (const auto parameter : parameters_of(code, definition)) {
+    auto name = parameter.begin;
+    while (name + 1 < parameter.end && !is_one_of(code[name + 1], {"=", "["})) ++name;
+    function.parameters.push_back(code[name]);
+    function.may_change_parameter.push_back(
+        definition.is_macro ? assigns : code.mentions(parameter, "&") && !code.mentions(parameter, "const"));
   }
 }
 
@@ -208,7 +209,7 @@ void LaneAnalysis::follow_jump(Function& function, std::size_t jump) const {
     const auto& control = function.controls[i];
     if (control.is_branch() || !control.body.holds(jump)) continue;
     function.divergent.insert(i);
-    if (!leaves && !(continues && control.kind == CodeControl::Kind::choice)) break;
+    if (!leaves && (!continues || control.kind != CodeControl::Kind::choice)) break;
   }
 }
 
