@@ -168,11 +168,13 @@ def test_the_printed_fix_runs_and_its_proof_stays_in_the_copy(user, by_shell):
     build = ["sh", "-c", f"make -C '{quoted}'"] if by_shell else ["make", "-C", user.folder]
     screen = shown(user, "fix", "--gpu=80", "--", *build)
     command = json.loads(capped(user, "fix", "--json", "--gpu=80", "--", *build).stdout)["command"]
-    assert command and command in screen
+    printed = next(line for line in screen.splitlines() if line.startswith("Fix ")).removeprefix("Fix")
     assert sorted(file.name for file in user.folder.iterdir()) == ["Makefile", "main.cpp"]
-    assert user.run("sh", "-c", command, text=False).returncode == 0
-    assert (user.folder / "main.cpp").read_bytes() == b"#include <cstdint>\n" + source
-    assert (user.folder / "app").exists()
+    for line in (printed, command):
+        assert user.run("sh", "-c", line, text=False).returncode == 0
+        assert (user.folder / "main.cpp").read_bytes() == b"#include <cstdint>\n" + source
+        (user.folder / "app").unlink()
+        (user.folder / "main.cpp").write_bytes(source)
 
 
 def test_a_store_for_slurm_cannot_reach_a_shell_line(user):

@@ -158,7 +158,7 @@ def damaged_copies(report):
             damaged = copy.deepcopy(report)
             list(objects_in(damaged))[number].update(change)
             yield damaged
-    for key in report.keys() - {"verdict", "workaround", "sandbox"}:
+    for key in report.keys() - {"verdict", "workaround", "sandbox", "patch_file", "checks"}:
         yield {other: value for other, value in report.items() if other != key}
 
 

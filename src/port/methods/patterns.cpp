@@ -126,6 +126,15 @@ void port_match(const Port& port, PortedFile& file, const CodePattern& pattern, 
   file.note(port, file.code, subject, match.anchor, is_in_doubt ? port.check : "");
 }
 
+bool reads_field(const PortedFile& file, const CodeMatch& match, const std::set<std::string_view>& objects,
+                 bool is_blamed) {
+  // A field that is assigned to cannot become a call.
+  if (file.code[match.tokens.end] == "=") return false;
+  const auto object = match.holes.find("$object");
+  return is_blamed ||
+         (object != match.holes.end() && objects.contains(name_of_object(file.code, object->second)));
+}
+
 }  // namespace
 
 bool is_undeclared(std::string_view name, const PortedFile& file, const Survey& survey,
@@ -151,14 +160,9 @@ void port_by_patterns(const Port& port, const Survey& survey, PortedFiles& files
       const auto matches = pattern.find_all(file.code);
       for (const auto& match : matches) {
         const bool is_blamed = port.error && has_error_at(port, survey, file, match, matches);
-        const auto object = match.holes.find("$object");
-        // A field that is assigned to cannot become a call.
-        const bool is_read = file.code[match.tokens.end] != "=";
-        const bool has_the_type =
-            object != match.holes.end() && objects.contains(name_of_object(file.code, object->second));
-        const bool is_wanted = is_blamed || !port.error;
-        const bool is_wanted_field = is_read && (has_the_type || is_blamed);
-        if (!(port.object_type.empty() ? is_wanted : is_wanted_field)) continue;
+        if (port.object_type.empty() ? port.error && !is_blamed
+                                     : !reads_field(file, match, objects, is_blamed))
+          continue;
         if (!port.if_undeclared || is_gone(match.anchor) ||
             (!match.holes.contains("$object") && is_gone(match.tokens.begin)))
           port_match(port, file, pattern, match);
