@@ -187,9 +187,11 @@ def twice_at_once(user, *line):
 
 def test_two_runs_share_a_store_and_a_page(user, channel):
     build = f"--build=echo built >{channel.path}; sleep 0.3"
-    assert twice_at_once(user, "matrix", build, "--html=page.html") == [0, 0]
+    # In the project, the first run's page could count as a change by the time that the second one looks.
+    page = user.tmp / "page.html"
+    assert twice_at_once(user, "matrix", build, f"--html={page}") == [0, 0]
     assert channel.lines() == ["built"]
-    assert (user.folder / "page.html").read_text().count("</html>") == 1
+    assert page.read_text().count("</html>") == 1
 
 
 def test_two_builds_into_one_folder_take_turns(user):
