@@ -16,10 +16,12 @@ from measure import ROOT, WARPMEND, Arguments, Figures, has_gpu_and_nvcc, timed,
 TRACE: Arguments = [WARPMEND, "trace", "--"]
 # The kind, its launches, and the most that tracing may multiply its time by.
 WORKLOADS = [
-    ("compute", 2000, 1.05),
+    ("compute", 500, 1.05),
+    ("short-compute", 2000, 1.15),
     ("memory", 1000, 1.4),
     ("in-place", 1000, 1.8),
     ("launch", 50_000, 2),
+    ("changing-launch", 50_000, 2.5),
     ("arena", 5000, 5),
 ]
 SANITIZER_SHARE = 50

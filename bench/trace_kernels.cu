@@ -3,11 +3,12 @@
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
+#include <map>
 #include <string>
 
-__global__ void triad(float* out, const float* a, const float* b) {
+__global__ void triad(float* out, const float* a, const float* b, float share) {
   const size_t i = blockIdx.x * size_t{blockDim.x} + threadIdx.x;
-  out[i] = a[i] + 0.5F * b[i];
+  out[i] = a[i] + share * b[i];
 }
 
 __global__ void scale(float4* values) {
@@ -15,10 +16,10 @@ __global__ void scale(float4* values) {
   v = {v.x * 0.5F, v.y * 0.5F, v.z * 0.5F, v.w * 0.5F};
 }
 
-__global__ void iterate(float* out, const float* in) {
+__global__ void iterate(float* out, const float* in, int rounds) {
   const size_t i = blockIdx.x * size_t{blockDim.x} + threadIdx.x;
   float x = in[i];
-  for (int round = 0; round < 500; ++round) x = fmaf(x, -x, 0.25F);
+  for (int round = 0; round < rounds; ++round) x = fmaf(x, -x, 0.25F);
   out[i] = x;
 }
 
@@ -38,24 +39,26 @@ static long resident_kilobytes() {
 int main(int, char** arguments) {
   const std::string kind = arguments[1];
   const int launches = atoi(arguments[2]);
-  const size_t count = kind == "launch"                         ? 256
-                       : kind == "arena"                        ? size_t{1} << 31
-                       : kind == "compute"                      ? 1 << 23
-                       : kind == "memory" || kind == "in-place" ? 1 << 26
-                                                                : 1 << 28;
+  const std::map<std::string, size_t> counts{
+      {"launch", 256},       {"changing-launch", 256},   {"arena", size_t{6} << 30},
+      {"compute", 1 << 20},  {"short-compute", 1 << 23}, {"memory", 1 << 26},
+      {"in-place", 1 << 26}, {"scan", 1 << 28},          {"copy", 1 << 28}};
+  const size_t count = counts.at(kind);
   const unsigned blocks = count / 256;
-  float* buffers[3];
-  for (auto& buffer : buffers) {
-    cudaMalloc(&buffer, count * sizeof(float));
-    cudaMemset(buffer, 0x3c, count * sizeof(float));
+  float* buffers[3]{};
+  for (int i = 0; i < (kind == "arena" ? 1 : 3); ++i) {
+    cudaMalloc(&buffers[i], count * sizeof(float));
+    cudaMemset(buffers[i], 0x3c, count * sizeof(float));
   }
   float* a = buffers[0];
   float* b = buffers[1];
   float* c = buffers[2];
   const auto step = [&](int i) {
-    if (kind == "launch" || kind == "memory") triad<<<blocks, 256>>>(i % 2 ? a : b, i % 2 ? b : a, c);
+    if (kind == "launch" || kind == "memory") triad<<<blocks, 256>>>(i % 2 ? a : b, i % 2 ? b : a, c, 0.5F);
+    if (kind == "changing-launch") triad<<<blocks, 256>>>(a, b, c, static_cast<float>(i));
     if (kind == "in-place") scale<<<blocks / 4, 256>>>(reinterpret_cast<float4*>(a));
-    if (kind == "compute") iterate<<<blocks, 256>>>(i % 2 ? a : b, i % 2 ? b : a);
+    if (kind == "compute") iterate<<<blocks, 256>>>(a, b, 20000);
+    if (kind == "short-compute") iterate<<<blocks, 256>>>(i % 2 ? a : b, i % 2 ? b : a, 500);
     // Next to nothing, so that all the time is the scan's.
     if (kind == "scan") touch_anywhere<<<1, 1>>>(buffers[i % 3]);
     if (kind == "arena") scale<<<1, 256>>>(reinterpret_cast<float4*>(a) + i % 2 * 256);

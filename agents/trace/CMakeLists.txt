@@ -7,6 +7,10 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(tracer MODULE ${sources})
 warpmend_compile_as_one(tracer)
 target_compile_options(tracer PRIVATE -fno-exceptions -fno-rtti -U_GLIBCXX_ASSERTIONS)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  # Otherwise a prefetch for writing only reads.
+  target_compile_options(tracer PRIVATE -mprfchw)
+endif()
 target_link_libraries(tracer PRIVATE warpmend_agent_options
   -Wl,--push-state,--no-as-needed driver_placeholder -l:libdl.so.2 -Wl,--pop-state)
 target_link_options(tracer PRIVATE -static-libstdc++ -static-libgcc

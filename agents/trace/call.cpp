@@ -7,10 +7,9 @@
 
 namespace warpmend::tracer {
 
-Status Call::operator()(Tracer& tracer, const char* kernel) const {
-  const Status status = unreported();
+Status Call::reported(Tracer& tracer, Status status) const {
   if (status != success && status != not_ready && status != deinitialised)
-    tracer.report_error(name(), status, kernel);
+    tracer.report_error(name(), status, "");
   return status;
 }
 

@@ -18,9 +18,10 @@ class Call {
         real_(&real),
         invoke_([](const void* bound) { return (*static_cast<const Real*>(bound))(); }) {}
 
-  /// Makes the call, and reports its failure as concerning that kernel.
-  Status operator()(Tracer& tracer, const char* kernel = "") const;
+  /// Makes the call, and reports its failure.
+  Status operator()(Tracer& tracer) const { return reported(tracer, unreported()); }
   Status unreported() const { return invoke_(real_); }
+  Status reported(Tracer& tracer, Status status) const;
 
   const char* name() const { return name_.data(); }  // NOLINT(bugprone-suspicious-stringview-data-usage)
   /// What a null stream means depends on the function's variant.

@@ -15,9 +15,13 @@ using Handle = void*;
 
 inline constexpr Status success = 0;
 inline constexpr Status invalid_value = 1;
+inline constexpr Status out_of_memory = 2;
 inline constexpr Status deinitialised = 4;
 inline constexpr Status not_found = 500;
 inline constexpr Status not_ready = 600;
+
+inline constexpr unsigned non_blocking = 1;
+inline constexpr int relaxed_capture = 2;
 
 inline constexpr Address legacy_stream = 1;
 inline constexpr Address per_thread_stream = 2;
@@ -55,11 +59,18 @@ class Entry<Status(Parameters...)> {
 
 using wire::Extent;
 
+struct LaunchAttribute {
+  int id;
+  std::array<std::uint64_t, 8> value;
+};
+
 struct LaunchConfig {
   Extent grid;
   Extent block;
   unsigned shared_bytes;
   Handle stream;
+  const LaunchAttribute* attributes;
+  unsigned attribute_count;
 };
 
 struct KernelNode {
@@ -149,6 +160,9 @@ inline constinit Function<Status(Handle, int*, void*, Handle*, const Handle**, s
     "cuStreamGetCaptureInfo_v2"};
 inline constinit Function<Status(Handle, int*, void*, Handle*, const Handle**, const void**, std::size_t*)>
     capture_info_with_data{"cuStreamGetCaptureInfo_v3"};
+inline constinit Function<Status(Handle, int)> begin_capture{"cuStreamBeginCapture_v2"};
+inline constinit Function<Status(Handle, Handle*)> end_capture{"cuStreamEndCapture"};
+inline constinit Function<Status(Handle, Handle*)> green_context{"cuStreamGetGreenCtx"};
 inline constinit Function<Status(int*)> exchange_capture_mode{"cuThreadExchangeStreamCaptureMode"};
 inline constinit Function<Status(Handle, Address, std::uint32_t, unsigned)> wait_for_value{
     "cuStreamWaitValue32_v2"};
@@ -168,6 +182,8 @@ inline constinit Function<Status(Handle, std::size_t, std::size_t*, std::size_t*
 inline constinit Function<Status(Handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
                                  Handle, void**, void**)>
     launch{"cuLaunchKernel"};
+inline constinit Function<Status(const LaunchConfig*, Handle, void**, void**)> launch_with_attributes{
+    "cuLaunchKernelEx"};
 
 inline constinit Function<Status(Handle, Handle*, std::size_t*)> graph_nodes{"cuGraphGetNodes"};
 inline constinit Function<Status(Handle, Handle*, Handle*, std::size_t*)> graph_edges{"cuGraphGetEdges"};
@@ -189,6 +205,7 @@ inline constinit Function<Status(Handle*, Handle)> clone_graph{"cuGraphClone"};
 inline constinit Function<Status(Handle)> destroy_graph{"cuGraphDestroy"};
 inline constinit Function<Status(Handle*, Handle, std::uint64_t)> instantiate{"cuGraphInstantiateWithFlags"};
 inline constinit Function<Status(Handle, Handle, void*)> update_executable{"cuGraphExecUpdate_v2"};
+inline constinit Function<Status(Handle, Handle)> launch_graph{"cuGraphLaunch"};
 inline constinit Function<Status(Handle)> destroy_executable{"cuGraphExecDestroy"};
 
 }  // namespace cu
@@ -201,7 +218,7 @@ class OutsideCapture {
   ~OutsideCapture() { cu::exchange_capture_mode(&mode_); }
 
  private:
-  int mode_ = 2;  // CU_STREAM_CAPTURE_MODE_RELAXED
+  int mode_ = relaxed_capture;
 };
 
 /// Work sent to such a stream does not run now.

@@ -52,7 +52,8 @@ void scan_arrival(Tracer& tracer, Scanner& scanner, const wire::StepHeader& step
   const Scan scan{
       {target.begin / 4 * 4, (target.end + 3) / 4 * 4}, wire::Look::whole_array, 0, target.slot.layout};
   const std::scoped_lock planning(scanner.mutex());
-  auto jobs = scanner.jobs_for({&scan, 1}, transfer.buffers, 0);
+  std::vector<wire::Job> jobs;
+  scanner.add_jobs({&scan, 1}, transfer.buffers, 0, jobs);
   const auto marker = tracer.ring.publish(step, transfer.buffers);
   jobs.back().ends_step = true;
   for (auto& job : jobs) {
@@ -75,7 +76,6 @@ std::uint64_t key_of(Handle stream) {
 }
 
 wire::StepHeader step_in(const Tracer& tracer, StepKind kind, Handle stream, std::uint32_t site) {
-  constexpr unsigned non_blocking = 1;
   unsigned flags = 0;
   if (number_of(stream) > per_thread_stream) cu::stream_flags(stream, &flags);
   return {.launch = load_shared(tracer.board.launches),
@@ -93,6 +93,7 @@ void publish_order(Tracer& tracer, StepKind kind, Handle stream, Handle event) {
 
 void publish_release(Tracer& tracer, std::span<const Range> ranges, bool are_tensors) {
   std::vector<wire::Buffer> buffers;
+  buffers.reserve(std::min(ranges.size(), wire::buffers_per_step));
   for (const auto& range : ranges) {
     buffers.push_back({.begin = range.begin, .end = range.end, .is_whole_array = are_tensors});
     if (buffers.size() != wire::buffers_per_step && &range != &ranges.back()) continue;
@@ -144,10 +145,12 @@ void note_write(Tracer& tracer, const MemoryWrite& write, Handle stream, CallSit
     publish_order(tracer, StepKind::stream_ended, stream);
 }
 
-void note_graph_write(Tracer& tracer, const MemoryWrite& write, Handle stream, std::uint32_t site) {
+void note_graph_write(Tracer& tracer, const MemoryWrite& write, Handle stream, std::uint32_t site,
+                      wire::GraphPlace place) {
   const auto transfer = tracer.with_memory([&](MemoryMap& memory) { return transfer_of(write, memory); });
   auto step = step_in(tracer, transfer.kind, stream, site);
   step.in_graph = true;
+  step.graph_place = place;
   tracer.ring.publish_ended(step, transfer.buffers);
 }
 

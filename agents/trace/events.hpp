@@ -19,7 +19,8 @@ void publish_freed_tensors(Tracer& tracer);
 /// For a copy or fill that the driver has accepted.
 void note_write(Tracer& tracer, const MemoryWrite& write, Handle stream, CallSites::Caller caller);
 /// For one that a graph is about to make.
-void note_graph_write(Tracer& tracer, const MemoryWrite& write, Handle stream, std::uint32_t site);
+void note_graph_write(Tracer& tracer, const MemoryWrite& write, Handle stream, std::uint32_t site,
+                      wire::GraphPlace place);
 
 /// Holds the stream until that step of another one has ended.
 void wait_for_step(Tracer& tracer, Marker step, Handle stream);

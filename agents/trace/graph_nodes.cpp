@@ -4,6 +4,7 @@
 #include <map>
 
 #include "graph_order.hpp"
+#include "graph_places.hpp"
 #include "tracer.hpp"
 
 namespace warpmend::tracer {
@@ -61,18 +62,34 @@ GraphNode read_node(Tracer& tracer, const Scanner& scanner, Handle node) {
   return {node, {Kind::unknown_write}};
 }
 
-/// A node that depends on the one before it continues that one's branch.
-void add_nodes(Tracer& tracer, const Scanner& scanner, Handle graph, GraphNodes& nodes,
-               std::uint32_t& branch) {
-  Handle previous = nullptr;
-  for (auto& [node, predecessors] : nodes_in_order(graph)) {
-    if (previous && std::ranges::count(predecessors, previous) == 0) ++branch;
-    previous = node;
-    nodes.push_back(read_node(tracer, scanner, node));
-    nodes.back().branch = branch;
-    if (Handle child = child_of(node)) add_nodes(tracer, scanner, child, nodes, branch);
+/// Lists a graph's nodes with those of its child graphs.
+struct FlatGraph {
+  Tracer& tracer;
+  const Scanner& scanner;
+  GraphNodes nodes;
+  wire::Predecessors edges;
+  std::uint32_t branch = 0;
+
+  /// `start` is empty, or the node that holds this graph.
+  void add(Handle graph, const std::vector<std::uint32_t>& start) {
+    // To wait for a child graph is to wait for all in it.
+    std::map<Handle, std::pair<std::size_t, std::size_t>> spans;
+    Handle previous = nullptr;
+    for (auto& [node, predecessors] : nodes_in_order(graph)) {
+      // A node that depends on the one before it continues that one's branch.
+      if (previous && std::ranges::count(predecessors, previous) == 0) ++branch;
+      previous = node;
+      const auto index = static_cast<std::uint32_t>(nodes.size());
+      nodes.emplace_back(read_node(tracer, scanner, node)).branch = branch;
+      auto& earlier = edges.emplace_back(start);
+      for (Handle each : predecessors) {
+        for (auto [i, end] = spans[each]; i < end; ++i) earlier.push_back(static_cast<std::uint32_t>(i));
+      }
+      if (Handle child = child_of(node)) add(child, {index});
+      spans[node] = {index, nodes.size()};
+    }
   }
-}
+};
 
 }  // namespace
 
@@ -87,13 +104,15 @@ void GraphNode::set_kernel(Tracer& tracer, const Scanner& scanner, const KernelN
   const bool by_kernel = parameters.kernel != nullptr && !tracer.kernels.knows(parameters.function);
   const auto* kernel = kernel_in(tracer, scanner, by_kernel ? parameters.kernel : parameters.function);
   const auto arguments = Arguments::from(parameters.arguments, parameters.extra);
+  LaunchPointers pointers;
+  kernel->find_pointers(arguments, parameters.grid, parameters.block, pointers);
   work = {.kind = Kind::kernel,
           .kernel = kernel,
           .arguments = kernel->pack(arguments),
           .grid = parameters.grid,
           .block = parameters.block,
           .shared_bytes = parameters.shared_bytes,
-          .pointers = kernel->pointers(arguments, parameters.grid, parameters.block)};
+          .pointers = std::move(pointers.all)};
 }
 
 Launch GraphNode::launch(Handle stream, std::uint32_t site) const {
@@ -107,7 +126,8 @@ Launch GraphNode::launch(Handle stream, std::uint32_t site) const {
           .operation = work.operation,
           .pointers = work.pointers,
           .in_graph = true,
-          .branch = branch};
+          .branch = branch,
+          .graph_place = place};
 }
 
 void GraphNode::apply_to(MemoryMap& memory, const Scanner& scanner, std::uint32_t site) const {
@@ -118,10 +138,11 @@ void GraphNode::apply_to(MemoryMap& memory, const Scanner& scanner, std::uint32_
 }
 
 GraphNodes read_nodes(Tracer& tracer, const Scanner& scanner, Handle graph) {
-  GraphNodes nodes;
-  std::uint32_t branch = 0;
-  add_nodes(tracer, scanner, graph, nodes, branch);
-  return nodes;
+  FlatGraph flat{tracer, scanner};
+  flat.add(graph, {});
+  const auto [first, second] = wire::opposite_orders(flat.edges);
+  for (std::size_t i = 0; i < flat.nodes.size(); ++i) flat.nodes[i].place = {0, first[i], second[i]};
+  return std::move(flat.nodes);
 }
 
 // Scans that only the first replay needs can run ahead of the graph, so it is the second that counts.

@@ -38,6 +38,8 @@ struct GraphNode {
   bool is_updated_by_gpu = false;
   /// As in Launch.
   std::uint32_t branch = 0;
+  /// In the graph's latest replay.
+  wire::GraphPlace place;
   /// The same node in the graph's twin.
   Handle twin = nullptr;
 

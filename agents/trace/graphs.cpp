@@ -41,6 +41,10 @@ constexpr std::size_t most_jobs = wire::step_slots;
 constexpr const char* unscanned_graph_gap =
     "a graph that is launched from the GPU, needs over 16,384 scans, or would not take them";
 
+bool has_node(const GraphNodes& nodes, NodeKind kind) {
+  return std::ranges::any_of(nodes, [&](const GraphNode& node) { return node.work.kind == kind; });
+}
+
 /// One replay's jobs, each in the place of the node that will run it.
 class Replay {
  public:
@@ -52,14 +56,20 @@ class Replay {
     // The driver too runs one executable's replays one after another.
     if (graph_.last_step.stream != key_of(stream_) && !tracer_.ring.has_ended(graph_.last_step))
       scanner.wait_on_gpu(graph_.last_step, stream_);
-    for (const auto& node : graph_.nodes) {
+    static constinit std::atomic<std::uint32_t> replays;
+    // Such nodes may order the branches by way of events, memory or the host.
+    const auto replay = has_node(graph_.nodes, NodeKind::ordering) ? 0 : ++replays;
+    for (auto& node : graph_.nodes) {
       if (!node.enabled) continue;
+      node.place.replay = replay;
       if (node.work.kind == NodeKind::kernel) {
-        place(node, watches_.emplace_back(start_watch(tracer_, scanner, node.launch(stream_, site))));
+        start_watch(tracer_, scanner, node.launch(stream_, site), watches_.emplace_back());
+        place(node, watches_.back());
         continue;
       }
       tracer_.with_memory([&](MemoryMap& memory) { node.apply_to(memory, scanner, site); });
-      if (node.work.kind == NodeKind::write) note_graph_write(tracer_, node.work.write, stream_, site);
+      if (node.work.kind == NodeKind::write)
+        note_graph_write(tracer_, node.work.write, stream_, site, node.place);
       if (node.work.kind == NodeKind::ordering) publish_order(tracer_, wire::StepKind::all_ended);
     }
     if (!jobs_.empty()) cu::upload(graph_.jobs, jobs_.data(), jobs_.size() * sizeof(wire::Job), stream_);
@@ -165,10 +175,6 @@ bool make_twin(Tracer& tracer, WatchedGraph& watched, Handle graph) {
   return false;
 }
 
-bool has_node(const GraphNodes& nodes, NodeKind kind) {
-  return std::ranges::any_of(nodes, [&](const GraphNode& node) { return node.work.kind == kind; });
-}
-
 /// The driver neither copies a graph that allocates nor instantiates it twice, so that gets the scans itself.
 Status instantiate_woven(WatchedGraph& watched, const Call& call, const Handle* executable, Handle graph) {
   WovenScans scans(*watched.scanner, graph, watched.nodes, watched.jobs);
@@ -204,7 +210,7 @@ void Graphs::captured(const Launch& launch) {
   const std::scoped_lock lock(mutex_);
   captures_[*last] = {.kernel = launch.kernel,
                       .arguments = launch.kernel->pack(launch.arguments),
-                      .pointers = launch.pointers,
+                      .pointers = {launch.pointers.begin(), launch.pointers.end()},
                       .site = launch.site,
                       .operation = launch.operation};
 }

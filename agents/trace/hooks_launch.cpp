@@ -6,8 +6,27 @@
 namespace warpmend::tracer {
 namespace {
 
+Status launch_with_scans(Tracer& tracer, const Call& call, const Scanner& scanner, const Launch& launch,
+                         const Watch& watch) {
+  for (const auto& job : watch.before) scanner.launch(job, launch.stream);
+  const Status status = call.unreported();
+  if (status != success) cancel_watch(tracer, watch);
+  // A scan that starts early holds its multiprocessors until the kernel has ended.
+  const bool starts_early = status == success && !launch.kernel->plan.is_collective;
+  for (const auto& job : watch.after) {
+    const Status scanned =
+        starts_early ? scanner.launch_behind_kernel(job, launch.stream) : scanner.launch(job, launch.stream);
+    // After a fault nothing runs. A launch that was accepted stays unfinished then, as it may be the culprit.
+    if (scanned == success || (status == success && wire::ends_context(scanned))) continue;
+    if (job.ends_step) tracer.ring.abandon({job.slot, job.sequence});
+    if (status == success)
+      tracer.link.report_gap("launches behind which the driver refused a scan", launch.kernel->symbol.data());
+  }
+  return status;
+}
+
 Status launch(Tracer& tracer, const Call& call, Handle function, const LaunchConfig& config, void** each,
-              void** extra = nullptr) {
+              void** extra, bool is_cooperative = false) {
   Handle stream = call.stream(config.stream);
   const bool is_real = !is_captured(stream);
   auto* scanner = function ? tracer.scanner() : nullptr;
@@ -26,28 +45,28 @@ Status launch(Tracer& tracer, const Call& call, Handle function, const LaunchCon
                 stream,
                 caller.site,
                 caller.operation};
-  launch.pointers = kernel->pointers(launch.arguments, launch.grid, launch.block);
-  tracer.tensors.attach(launch.pointers, caller.operation);
+  const auto find_pointers = [&](LaunchPointers& pointers) {
+    kernel->find_pointers(launch.arguments, launch.grid, launch.block, pointers);
+    tracer.tensors.attach(pointers.all, caller.operation);
+    launch.pointers = pointers.all;
+  };
   if (!is_real) {
+    LaunchPointers pointers;
+    find_pointers(pointers);
     const Status status = call(tracer);
     if (status == success) tracer.graphs.captured(launch);
     return status;
   }
 
-  publish_freed_tensors(tracer);
   std::unique_lock planning(scanner->mutex());
-  const auto watch = start_watch(tracer, *scanner, std::move(launch));
-  for (const auto& job : watch.before) scanner->launch(job, stream);
-  const Status status = call.unreported();
-  if (status != success) cancel_watch(tracer, watch);
-  for (const auto& job : watch.after) {
-    const Status scanned = scanner->launch(job, stream);
-    // After a fault nothing runs. A launch that was accepted stays unfinished then, as it may be the culprit.
-    if (scanned == success || (status == success && wire::ends_context(scanned))) continue;
-    if (job.ends_step) tracer.ring.abandon({job.slot, job.sequence});
-    if (status == success)
-      tracer.link.report_gap("launches behind which the driver refused a scan", kernel->symbol.data());
-  }
+  find_pointers(scanner->space().pointers);
+  publish_freed_tensors(tracer);
+  auto& watch = scanner->space().watch;
+  start_watch(tracer, *scanner, launch, watch);
+  const bool may_repeat = !is_cooperative && config.attribute_count == 0 && tracer.has_had_one_context();
+  const Status status = may_repeat && tracer.repeated.run(*scanner, function, launch, watch)
+                            ? success
+                            : launch_with_scans(tracer, call, *scanner, launch, watch);
   note_queued(tracer, watch);
   planning.unlock();
   if (status != success) tracer.report_error(call.name(), status, kernel->symbol.data());
@@ -74,7 +93,7 @@ HOOKS(cuLaunchCooperativeKernel, _ptsz,
     (Handle f, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by, unsigned bz, unsigned shared,
      Handle stream, void** each),
     (f, gx, gy, gz, bx, by, bz, shared, stream, each),
-    launch(tracer, call, f, {{gx, gy, gz}, {bx, by, bz}, shared, stream}, each))
+    launch(tracer, call, f, {{gx, gy, gz}, {bx, by, bz}, shared, stream}, each, nullptr, true))
 HOOKS(cuLaunchKernelEx, _ptsz, (const LaunchConfig* config, Handle f, void** each, void** extra),
     (config, f, each, extra), config ? launch(tracer, call, f, *config, each, extra) : call(tracer))
 HOOK(cuLaunch, (Handle f), (f), launch_unwatched(tracer, call))

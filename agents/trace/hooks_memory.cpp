@@ -33,9 +33,31 @@ void add_to_context(Tracer& tracer, Range range, MemoryKind kind, bool is_new) {
   add(tracer, std::move(allocation));
 }
 
+/// Only the tracer's marks grow with the program's memory, and they can be made again.
+bool make_room(Tracer& tracer) {
+  auto* scanner = load_shared(tracer.board.launches) == 0 ? nullptr : tracer.scanner();
+  if (!scanner) return false;
+  std::unique_lock planning(scanner->mutex());
+  if (!scanner->has_marks()) return false;
+  planning.unlock();
+  tracer.finish_scans();
+  planning.lock();
+  if (tracer.ring.unfinished() != 0) return false;
+  scanner->release_marks();
+  tracer.with_memory([](MemoryMap& memory) { memory.forget_all(); });
+  return true;
+}
+
+/// The program comes first where memory is short.
+Status take_memory(Tracer& tracer, const Call& call) {
+  Status status = call.unreported();
+  if (status == out_of_memory && make_room(tracer)) status = call.unreported();
+  return call.reported(tracer, status);
+}
+
 Status allocate(Tracer& tracer, const Call& call, const Address* address, size_t size, MemoryKind kind,
                 const size_t* pitch = nullptr) {
-  const Status status = call(tracer);
+  const Status status = take_memory(tracer, call);
   if (status == success && size != 0)
     add_to_context(tracer, {*address, *address + (size * (pitch ? *pitch : 1))}, kind, true);
   return status;
@@ -43,7 +65,7 @@ Status allocate(Tracer& tracer, const Call& call, const Address* address, size_t
 
 Status allocate_in_stream(Tracer& tracer, const Call& call, const Address* address, size_t size,
                           Handle stream) {
-  const Status status = call(tracer);
+  const Status status = take_memory(tracer, call);
   if (status != success || size == 0 || is_captured(stream)) return status;
   add(tracer, describe({*address, *address + size}, MemoryKind::device));
   if (tracer.board.settings.poison) cu::fill(*address, wire::poison_half, size / 2, stream);
@@ -163,6 +185,8 @@ HOOKS(cuMemAllocAsync, _ptsz, (Address* at, size_t size, Handle stream), (at, si
     allocate_in_stream(tracer, call, at, size, call.stream(stream)))
 HOOKS(cuMemAllocFromPoolAsync, _ptsz, (Address* at, size_t size, Handle pool, Handle stream),
     (at, size, pool, stream), allocate_in_stream(tracer, call, at, size, call.stream(stream)))
+HOOK(cuMemCreate, (void* made, size_t size, const void* kind, std::uint64_t flags), (made, size, kind, flags),
+    take_memory(tracer, call))
 HOOK(cuMemAllocHost_v2, (void** at, size_t size), (at, size), pin(tracer, call, at, size))
 HOOK(cuMemHostAlloc, (void** at, size_t size, unsigned flags), (at, size, flags), pin(tracer, call, at, size))
 HOOK(cuMemHostRegister_v2, (void* at, size_t size, unsigned flags), (at, size, flags),

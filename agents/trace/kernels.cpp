@@ -66,10 +66,11 @@ Arguments Arguments::from(void** each, void** extra) {
   return arguments;
 }
 
-const char* Kernel::argument(const Arguments& arguments, std::size_t index) const {
+const char* Kernel::start_of_argument(const Arguments& arguments, std::size_t index,
+                                      std::size_t bytes) const {
   if (arguments.each) return static_cast<const char*>(arguments.each[index]);
   const auto& parameter = parameters[index];
-  return arguments.packed && parameter.offset + parameter.size <= arguments.packed_size
+  return arguments.packed && parameter.offset + bytes <= arguments.packed_size
              ? arguments.packed + parameter.offset
              : nullptr;
 }
@@ -80,22 +81,24 @@ Text Kernel::pack(const Arguments& arguments) const {
   return packed;
 }
 
-std::vector<Pointer> Kernel::pointers(const Arguments& arguments, Extent grid, Extent block) const {
-  const auto values = wire::evaluate(terms, grid, block, [&](const wire::Term& term) -> wire::Interval {
+void Kernel::find_pointers(const Arguments& arguments, Extent grid, Extent block,
+                           LaunchPointers& pointers) const {
+  const auto value_of = [&](const wire::Term& term) -> wire::Interval {
     const char* given = argument(arguments, term.a);
     if (!given) return {};
     const auto value =
         term.bits == 32 ? read_at<std::int32_t>(given, term.value) : read_at<std::int64_t>(given, term.value);
     return {value, value};
-  });
+  };
+  wire::evaluate(terms, grid, block, value_of, pointers.term_values);
   const auto reach = [&](std::uint16_t term) {
-    const auto bytes = term == 0 ? wire::Interval{} : values[term];
+    const auto bytes = term == 0 ? wire::Interval{} : pointers.term_values[term];
     return bytes.is_known() && bytes.low > 0
                ? Range{static_cast<Address>(bytes.low), static_cast<Address>(bytes.high) + 1}
                : anywhere;
   };
-  std::vector<Pointer> found;
-  found.reserve(std::min<std::size_t>(slots.size(), 16));
+  auto& found = pointers.all;
+  found.clear();
   const auto& table = plan.list_end;
   std::uint16_t last_entry = 0xffff;
   if (const char* lists = grid[0] - 1 < table.blocks ? argument(arguments, 0) : nullptr) {
@@ -109,13 +112,13 @@ std::vector<Pointer> Kernel::pointers(const Arguments& arguments, Extent grid, E
       found.push_back({0, slot});
     } else if (slot.argument == wire::variable_argument) {
       found.push_back({variables[slot.offset].begin, slot});
-    } else if (const char* value = argument(arguments, slot.argument)) {
+    } else if (const char* value =
+                   start_of_argument(arguments, slot.argument, slot.offset + sizeof(Address))) {
       // No allocation lies in the first pages, and most of a large structure is small numbers.
       if (const auto address = read_at<Address>(value, slot.offset); address > 0xffff)
         found.push_back({address, slot, reach(slot.loads), reach(slot.stores)});
     }
   }
-  return found;
 }
 
 std::uint64_t Kernel::digest(const Arguments& arguments, const ScanPlan& scans) const {

@@ -28,6 +28,12 @@ struct Module {
   bool is_library = false;
 };
 
+/// It can be filled again without allocating.
+struct LaunchPointers {
+  std::vector<Pointer> all;
+  std::vector<wire::Interval> term_values;
+};
+
 struct Kernel {
   std::uint32_t id = 0;
   Text symbol;
@@ -39,11 +45,15 @@ struct Kernel {
   std::vector<Range> variables;
 
   /// Null when the launch lacks it.
-  const char* argument(const Arguments& arguments, std::size_t index) const;
+  const char* argument(const Arguments& arguments, std::size_t index) const {
+    return start_of_argument(arguments, index, parameters[index].size);
+  }
+  /// The same for its first `bytes`. NCCL passes only as much of its structure as it has filled.
+  const char* start_of_argument(const Arguments& arguments, std::size_t index, std::size_t bytes) const;
   Text pack(const Arguments& arguments) const;
   /// Those that fit.
   void copy_arguments(const Arguments& arguments, std::span<char> target) const;
-  std::vector<Pointer> pointers(const Arguments& arguments, Extent grid, Extent block) const;
+  void find_pointers(const Arguments& arguments, Extent grid, Extent block, LaunchPointers& pointers) const;
   /// Of the arguments that are plain numbers, leaving out those that `plan` found to be pointers.
   std::uint64_t digest(const Arguments& arguments, const ScanPlan& scans) const;
   std::uint32_t first_number(const Arguments& arguments) const;

@@ -8,13 +8,12 @@
 namespace warpmend::tracer {
 namespace {
 
-/// It takes the launch's pointers.
-ScanRequest request_for(const Tracer& tracer, const Scanner& scanner, Launch& launch) {
+ScanRequest request_for(const Tracer& tracer, const Scanner& scanner, const Launch& launch) {
   const auto& plan = launch.kernel->plan;
   std::uint64_t threads = 1;
   for (std::size_t axis = 0; axis < 3; ++axis)
     threads *= std::uint64_t{launch.grid[axis]} * launch.block[axis];
-  return {.pointers = std::move(launch.pointers),
+  return {.pointers = launch.pointers,
           .kernel = plan,
           .threads = threads,
           .elements = plan.counts_elements ? launch.kernel->first_number(launch.arguments) : 0,
@@ -23,26 +22,20 @@ ScanRequest request_for(const Tracer& tracer, const Scanner& scanner, Launch& la
           .settings = tracer.board.settings};
 }
 
-/// Calls `visit(first buffer, before, after)` for each step that the plan needs. There is always one, with a
-/// job behind the launch: that is how a kernel that hangs or faults is told from those before it.
+/// Adds the jobs of each step that the plan needs, and calls `visit(first buffer, before, after)` with them.
+/// There is always one, with a job behind the launch: that is how a kernel that hangs or faults is told from
+/// those before it.
 template <typename Visit>
-void for_each_part(Scanner& scanner, const ScanPlan& plan, bool sends_before, Visit visit) {
+void add_parts(Scanner& scanner, const ScanPlan& plan, bool sends_before, Watch& watch, Visit visit) {
   for (std::size_t first = 0; first == 0 || first < plan.buffers.size(); first += wire::buffers_per_step) {
-    auto before = scanner.jobs_for(plan.before, plan.buffers, first);
-    auto after = scanner.jobs_for(plan.after, plan.buffers, first);
-    if (sends_before) before.emplace_back().sends_buffers = true;
-    if (after.empty()) after.emplace_back();
-    after.back().ends_step = true;
-    visit(first, before, after);
-  }
-}
-
-/// It leaves `more` unspecified.
-void append(std::vector<wire::Job>& jobs, std::vector<wire::Job>& more) {
-  if (jobs.empty()) {
-    jobs.swap(more);
-  } else {
-    jobs.insert(jobs.end(), more.begin(), more.end());
+    const auto before = watch.before.size();
+    const auto after = watch.after.size();
+    scanner.add_jobs(plan.before, plan.buffers, first, watch.before);
+    scanner.add_jobs(plan.after, plan.buffers, first, watch.after);
+    if (sends_before) watch.before.emplace_back().sends_buffers = true;
+    if (watch.after.size() == after) watch.after.emplace_back();
+    watch.after.back().ends_step = true;
+    visit(first, std::span(watch.before).subspan(before), std::span(watch.after).subspan(after));
   }
 }
 
@@ -71,7 +64,11 @@ const Kernel* kernel_in(Tracer& tracer, const Scanner& scanner, Handle function)
   return kernel;
 }
 
-Watch start_watch(Tracer& tracer, Scanner& scanner, Launch launch) {
+void start_watch(Tracer& tracer, Scanner& scanner, const Launch& launch, Watch& watch) {
+  watch.before.clear();
+  watch.after.clear();
+  watch.steps.clear();
+  watch.written.clear();
   auto& board = tracer.board;
   const auto& settings = board.settings;
   const auto& kernel = *launch.kernel;
@@ -81,11 +78,12 @@ Watch start_watch(Tracer& tracer, Scanner& scanner, Launch launch) {
       memory.forget_all();
       if (number + 1 == settings.from) memory.forget_copies();
     });
-    return {};
+    return;
   }
-  __atomic_fetch_add(&board.watched_launches, 1, __ATOMIC_RELAXED);
+  const bool has_watched_all = __atomic_fetch_add(&board.watched_launches, 1, __ATOMIC_RELAXED) == number;
   const auto request = request_for(tracer, scanner, launch);
-  auto plan = tracer.with_memory([&](MemoryMap& memory) { return plan_scans(request, memory); });
+  auto& plan = scanner.space().plan;
+  tracer.with_memory([&](MemoryMap& memory) { plan_scans(request, memory, plan); });
   report_gaps(tracer, plan, kernel);
 
   auto step = step_in(tracer, wire::StepKind::launch, launch.stream, launch.site);
@@ -97,46 +95,39 @@ Watch start_watch(Tracer& tracer, Scanner& scanner, Launch launch) {
   step.shared_bytes = launch.shared_bytes;
   step.first_number = kernel.first_number(launch.arguments);
   step.in_graph = launch.in_graph;
+  step.graph_place = launch.graph_place;
   if (settings.digests) step.argument_digest = kernel.digest(launch.arguments, plan);
   kernel.copy_arguments(launch.arguments, step.arguments);
-  const bool has_watched_all = load_shared(board.watched_launches) == number + 1;
-  Watch watch;
-  for_each_part(scanner, plan, number == settings.copy_before,
-                [&](std::size_t first, auto& before, auto& after) {
-                  const auto rest = std::span(plan.buffers).subspan(first);
-                  step.part = static_cast<std::uint16_t>(watch.steps.size());
-                  step.is_last_part = rest.size() <= wire::buffers_per_step;
-                  watch.steps.push_back(
-                      tracer.ring.publish(step, rest.first(std::min(rest.size(), wire::buffers_per_step))));
-                  // Each context has a count of its own, and warpmend knows only their sum.
-                  for (auto& job : after)
-                    job.is_optional = plan.keeps_finite && has_watched_all && tracer.has_had_one_context();
-                  after.back().has_digests = settings.digests;
-                  after.back().sends_buffers = number == settings.copy_after;
-                  for (auto* jobs : {&before, &after}) {
-                    for (auto& job : *jobs) scanner.assign(job, watch.steps.back(), launch.site);
-                  }
-                  append(watch.before, before);
-                  append(watch.after, after);
-                });
+  const auto publish = [&](std::size_t first, std::span<wire::Job> before, std::span<wire::Job> after) {
+    const auto rest = std::span(plan.buffers).subspan(first);
+    step.part = static_cast<std::uint16_t>(watch.steps.size());
+    step.is_last_part = rest.size() <= wire::buffers_per_step;
+    watch.steps.push_back(
+        tracer.ring.publish(step, rest.first(std::min(rest.size(), wire::buffers_per_step))));
+    // Each context has a count of its own, and warpmend knows only their sum.
+    for (auto& job : after)
+      job.is_optional = plan.keeps_finite && has_watched_all && tracer.has_had_one_context();
+    after.back().has_digests = settings.digests;
+    after.back().sends_buffers = number == settings.copy_after;
+    for (const auto jobs : {before, after}) {
+      for (auto& job : jobs) scanner.assign(job, watch.steps.back(), launch.site);
+    }
+  };
+  add_parts(scanner, plan, number == settings.copy_before, watch, publish);
   for (const auto& buffer : plan.buffers) {
     if (buffer.slot.writes) watch.written.push_back(buffer.begin);
   }
-  return watch;
 }
 
-Watch rehearse_watch(const Tracer& tracer, Scanner& scanner, Launch launch, MemoryMap& memory) {
+Watch rehearse_watch(const Tracer& tracer, Scanner& scanner, const Launch& launch, MemoryMap& memory) {
   Watch watch;
   if (!launch.kernel->plan.watched) {
     memory.forget_all();
     return watch;
   }
-  const auto plan = plan_scans(request_for(tracer, scanner, launch), memory);
-  for_each_part(scanner, plan, tracer.board.settings.copy_before != wire::no_launch,
-                [&](std::size_t, auto& before, auto& after) {
-                  append(watch.before, before);
-                  append(watch.after, after);
-                });
+  auto& plan = scanner.space().plan;
+  plan_scans(request_for(tracer, scanner, launch), memory, plan);
+  add_parts(scanner, plan, tracer.board.settings.copy_before != wire::no_launch, watch, [](auto...) {});
   return watch;
 }
 

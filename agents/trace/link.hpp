@@ -60,8 +60,9 @@ class Link {
 /// Whether the address is in a loaded program or library, as its file has it.
 bool lies_in_library(const void* address);
 
+/// Both may be small numbers, such as ids. Two zeros give zero.
 constexpr std::uint64_t mix(std::uint64_t hash, std::uint64_t more) {
-  const std::uint64_t product = (hash ^ more) * 0x9e3779b97f4a7c15;
+  const std::uint64_t product = ((hash * 0xff51afd7ed558ccd) ^ more) * 0x9e3779b97f4a7c15;
   return product ^ product >> 29U;
 }
 

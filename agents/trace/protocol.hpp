@@ -197,6 +197,8 @@ struct PlanHeader {
   bool counts_elements = false;
   /// It copies tensors, perhaps to another type.
   bool only_copies = false;
+  /// It may wait for other GPUs.
+  bool is_collective = false;
   ListEnd list_end;
 };
 
@@ -264,6 +266,8 @@ struct Buffer {
   bool is_whole_array = false;
   /// A tensor that nothing has been given before.
   bool is_new = false;
+  /// One that only this operation has been given.
+  bool is_young = false;
   /// The first byte of that part is really accessed, and not atomically.
   bool surely_read = false;
   bool surely_written = false;
@@ -288,6 +292,18 @@ enum class StepKind : std::uint8_t {
   all_ended,
 };
 
+/// Where a node stands in the two orders of graph_places.hpp.
+struct GraphPlace {
+  /// 0 outside a graph, and in one whose edges are not all its order.
+  std::uint32_t replay = 0;
+  std::uint32_t first = 0;
+  std::uint32_t second = 0;
+
+  bool is_beside(GraphPlace other) const {
+    return replay != 0 && replay == other.replay && (first < other.first) != (second < other.second);
+  }
+};
+
 /// Something that the program asked of the GPU. A launch with more buffers than fit has several parts.
 struct StepHeader {
   /// Its number, or that of the next launch.
@@ -300,6 +316,7 @@ struct StepHeader {
   std::uint32_t shared_bytes = 0;
   /// The first 32-bit argument, which is often a length.
   std::uint32_t first_number = 0;
+  GraphPlace graph_place;
   std::uint16_t part = 0;
   bool is_last_part = true;
   StepKind kind = StepKind::launch;
@@ -362,14 +379,24 @@ inline constexpr std::size_t step_slots = 16384;
 /// often about infinities.
 inline constexpr std::uint8_t most_questions = 3;
 
+/// A launch that repeats runs as a graph, with its scan. The graph's parameters are fixed, so each replay
+/// takes the next ticket of its ring to learn its step.
+struct alignas(8) Ticket {
+  std::uint32_t slot;
+  std::uint32_t sequence;
+};
+using TicketRing = std::array<Ticket, 4096>;
+inline constexpr std::size_t ticket_rings = 16;
+
 /// Memory that a process, its GPUs and warpmend all see. It outlives a crash of the process.
 struct Board {
   Settings settings;
-  std::uint64_t launches;
-  std::uint64_t watched_launches;
   /// How many steps had been counted when warpmend last knew all memory to be finite. While the GPU's own
   /// count is no higher, that still holds, and a kernel that only copies needs no scan.
   std::uint32_t count_when_finite;
+  /// The tracer writes these three at each launch, so they have a cache line to themselves.
+  alignas(128) std::uint64_t launches;
+  std::uint64_t watched_launches;
   std::array<char, 48> last_call;
   /// The tracer puts a step's sequence number here, and warpmend clears it once it has read the step.
   alignas(256) std::array<std::uint32_t, step_slots> queued;
@@ -377,6 +404,7 @@ struct Board {
   std::array<std::uint32_t, step_slots> done;
   std::array<Step, step_slots> steps;
   std::array<std::array<std::uint8_t, 2>, 65536> questions;
+  std::array<TicketRing, ticket_rings> tickets;
   Transfer transfer;
 };
 

@@ -21,6 +21,8 @@ struct Interval {
 inline constexpr std::int64_t largest_term = std::int64_t{1} << 60U;
 
 inline Interval product_of(Interval a, Interval b) {
+  if (std::int64_t most = 0; a.low >= 0 && b.low >= 0 && !__builtin_mul_overflow(a.high, b.high, &most))
+    return {a.low * b.low, most};
   Interval all{largest_term, -largest_term};
   for (const auto x : {a.low, a.high}) {
     for (const auto y : {b.low, b.high}) {
@@ -42,7 +44,7 @@ inline Interval of_naturals(Term::Kind kind, Interval a, Interval b) {
   return {std::max(a.low, b.low), a.high + b.high};
 }
 
-inline Interval combined(Term::Kind kind, Interval a, Interval b) {
+[[gnu::always_inline]] inline Interval combined(Term::Kind kind, Interval a, Interval b) {
   using enum Term::Kind;
   if (!a.is_known() || !b.is_known()) return {};
   switch (kind) {
@@ -71,12 +73,12 @@ inline Interval combined(Term::Kind kind, Interval a, Interval b) {
 
 using Extent = std::array<unsigned, 3>;
 
-/// `value_of(term)` gives the Interval of an argument.
+/// Sets `values`, one for each term. `value_of(term)` gives the Interval of an argument.
 template <typename Argument>
-std::vector<Interval> evaluate(std::span<const Term> terms, const Extent& grid, const Extent& block_shape,
-                               Argument value_of) {
+void evaluate(std::span<const Term> terms, const Extent& grid, const Extent& block_shape, Argument value_of,
+              std::vector<Interval>& values) {
   using enum Term::Kind;
-  std::vector<Interval> values(terms.size());
+  if (values.size() < terms.size()) values.resize(terms.size());
   for (std::size_t i = 0; i < terms.size(); ++i) {
     const auto& term = terms[i];
     Interval value;
@@ -106,9 +108,8 @@ std::vector<Interval> evaluate(std::span<const Term> terms, const Extent& grid, 
     }
     // What could wrap around could be anything.
     const auto limit = term.bits - 1U >= 60 ? largest_term : std::int64_t{1} << (term.bits - 1U);
-    if (value.low >= -limit && value.high < limit) values[i] = value;
+    values[i] = value.low >= -limit && value.high < limit ? value : Interval{};
   }
-  return values;
 }
 
 }  // namespace warpmend::wire

@@ -32,10 +32,10 @@ bool is_copied_safely(const Pointer& pointer) {
 
 class Planner {
  public:
-  Planner(const ScanRequest& request, MemoryMap& memory)
-      : request_(request), settings_(request.settings), memory_(memory) {}
+  Planner(const ScanRequest& request, MemoryMap& memory, ScanPlan& plan)
+      : request_(request), settings_(request.settings), memory_(memory), plan_(plan) {}
 
-  ScanPlan plan() {
+  void plan() {
     // A workspace is no result.
     has_new_tensor_ = std::ranges::any_of(request_.pointers, [](const Pointer& pointer) {
       return pointer.tensor.is_new && pointer.tensor.type != Type::unknown;
@@ -57,8 +57,7 @@ class Planner {
     if (request_.kernel.writes_elsewhere) memory_.forget_all();
     for (const auto& buffer : plan_.buffers) record_effect(buffer, *memory_.find(buffer.begin));
     plan_.keeps_finite = request_.kernel.only_copies && !settings_.digests && !settings_.magnitudes &&
-                         !settings_.poison && std::ranges::all_of(pointers_, is_copied_safely);
-    return std::move(plan_);
+                         !settings_.poison && std::ranges::all_of(plan_.pointers, is_copied_safely);
   }
 
  private:
@@ -102,13 +101,13 @@ class Planner {
     allocation->pooled = allocation->pooled || pointer.address != allocation->range.begin;
     if (!pointer.slot.reads) pointer.loads = {};
     if (!pointer.slot.writes) pointer.stores = {};
-    if (const auto same = std::ranges::find(pointers_, pointer.address, &Pointer::address);
-        same != pointers_.end()) {
+    if (const auto same = std::ranges::find(plan_.pointers, pointer.address, &Pointer::address);
+        same != plan_.pointers.end()) {
       merge(*same, pointer);
       return;
     }
     const auto array = is_tensor ? pointer.tensor.range : allocation->range;
-    pointers_.push_back(pointer);
+    plan_.pointers.push_back(pointer);
     plan_.buffers.push_back({.begin = pointer.address,
                              .end = array.end,
                              .allocation = array.begin,
@@ -144,9 +143,9 @@ class Planner {
 
   void add_stored_pointers() {
     // The list grows, and so leads on to the tables that tables point to.
-    for (std::size_t i = 0; i < pointers_.size() && i < most_allocations_for_indirect_writes; ++i) {
-      const Range table{pointers_[i].address, pointers_[i].address + largest_pointer_table};
-      const wire::Slot slot{.layout = {.hints = pointers_[i].slot.layout.hints},
+    for (std::size_t i = 0; i < plan_.pointers.size() && i < most_allocations_for_indirect_writes; ++i) {
+      const Range table{plan_.pointers[i].address, plan_.pointers[i].address + largest_pointer_table};
+      const wire::Slot slot{.layout = {.hints = plan_.pointers[i].slot.layout.hints},
                             .argument = wire::indirect_argument,
                             .reads = true,
                             .writes = true,
@@ -159,14 +158,15 @@ class Planner {
 
   void set_ranges(std::size_t index) {
     auto& buffer = plan_.buffers[index];
-    const auto& pointer = pointers_[index];
+    const auto& pointer = plan_.pointers[index];
     const auto& slot = buffer.slot = pointer.slot;
     const bool is_tensor = buffer.shape != 0;
     buffer.is_whole_array = slot.is_whole_array;
     buffer.is_new = pointer.tensor.is_new;
+    buffer.is_young = pointer.tensor.is_young;
     buffer.pooled = !is_tensor && !slot.is_whole_array && memory_.find(buffer.begin)->pooled;
     // A pointer that is only read may lie inside an array that is written, so it ends only its like.
-    for (const auto& other : pointers_) {
+    for (const auto& other : plan_.pointers) {
       if (other.address > buffer.begin && (other.slot.writes || !slot.writes))
         buffer.end = std::min(buffer.end, other.address);
     }
@@ -193,7 +193,7 @@ class Planner {
 
   void plan_digests(std::size_t index) {
     const auto& buffer = plan_.buffers[index];
-    const auto& tensor = pointers_[index].tensor;
+    const auto& tensor = plan_.pointers[index].tensor;
     // What a pool's workspaces and spare blocks hold is no part of a result.
     const bool is_scratch = memory_.find(buffer.begin)->holds_tensors && tensor.type == Type::unknown;
     const auto input =
@@ -210,7 +210,7 @@ class Planner {
     const auto layout = buffer.slot.layout;
     if (settings_.look_for_nans) check_copies(index, allocation);
     if (settings_.digests) plan_digests(index);
-    const auto loads = pointers_[index].loads;
+    const auto loads = plan_.pointers[index].loads;
     if (settings_.poison && buffer.slot.needs_contents && buffer.read.size() >= 4 &&
         (buffer.read.begin == loads.begin || !is_bounded(loads)))
       plan_.before.push_back(
@@ -242,7 +242,7 @@ class Planner {
       const bool is_this_array = copy.range.holds(buffer.begin);
       if (part.empty() || (!is_this_array && allocation.pooled)) continue;
       auto layout = buffer.slot.layout;
-      if (buffer.slot.reads && layout.type != Type::integer && !pointers_[index].tensor.is_new) {
+      if (buffer.slot.reads && layout.type != Type::integer && !plan_.pointers[index].tensor.is_new) {
         if (!is_this_array) layout = {};
         plan_.before.push_back({words_of(part), Look::from_host, index, layout});
         buffer.copy_site = copy.site;
@@ -264,15 +264,25 @@ class Planner {
   const ScanRequest& request_;
   const wire::Settings& settings_;
   MemoryMap& memory_;
+  ScanPlan& plan_;
   bool has_tensor_ = false;
   bool has_new_tensor_ = false;
-  /// One for each buffer of the plan.
-  std::vector<Pointer> pointers_;
-  ScanPlan plan_;
 };
 
 }  // namespace
 
-ScanPlan plan_scans(const ScanRequest& request, MemoryMap& memory) { return Planner(request, memory).plan(); }
+void ScanPlan::clear() {
+  buffers.clear();
+  pointers.clear();
+  before.clear();
+  after.clear();
+  beside.clear();
+  reaches_other_gpu = too_many_allocations = was_cut_short = keeps_finite = false;
+}
+
+void plan_scans(const ScanRequest& request, MemoryMap& memory, ScanPlan& plan) {
+  plan.clear();
+  Planner(request, memory, plan).plan();
+}
 
 }  // namespace warpmend::tracer

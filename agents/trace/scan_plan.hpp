@@ -1,6 +1,7 @@
 // What to scan before and after a launch. This makes no call to the driver.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "memory_map.hpp"
@@ -42,6 +43,8 @@ struct Scan {
 
 struct ScanPlan {
   std::vector<wire::Buffer> buffers;
+  /// One for each buffer.
+  std::vector<Pointer> pointers;
   std::vector<Scan> before;
   std::vector<Scan> after;
   /// The latest scans of the same memory on other streams.
@@ -51,10 +54,13 @@ struct ScanPlan {
   bool was_cut_short = false;
   /// What the launch writes is finite if what it reads is.
   bool keeps_finite = false;
+
+  /// The lists keep their memory.
+  void clear();
 };
 
 struct ScanRequest {
-  std::vector<Pointer> pointers;
+  std::span<const Pointer> pointers;
   wire::PlanHeader kernel;
   std::uint64_t threads = 0;
   /// Of each tensor; 0 when the kernel does not say.
@@ -65,7 +71,7 @@ struct ScanRequest {
   wire::Settings settings;
 };
 
-/// Updates `memory` as if the scans had run.
-ScanPlan plan_scans(const ScanRequest& request, MemoryMap& memory);
+/// Replaces `plan`, and updates `memory` as if the scans had run.
+void plan_scans(const ScanRequest& request, MemoryMap& memory, ScanPlan& plan);
 
 }  // namespace warpmend::tracer

@@ -274,10 +274,11 @@ SCAN_INLINE Word magnitude_in(Word word, Type type) {
   return larger < 0x400 ? 0 : (larger << 13U) + 0x38000000;
 }
 
-SCAN_RARE void measure_piece(const Piece& piece, Turn turn, Tally& tally) {
+/// Calls `visit(address, vector, n)` for each word of the piece that is this thread's: word `n` of that
+/// vector.
+template <typename Visit>
+SCAN_INLINE void for_each_word(const Piece& piece, Turn turn, Visit visit) {
   const Address start = piece.begin / tile_bytes * tile_bytes;
-  const Type type = piece.layout.type;
-  Word largest = 0;
   for (Address tile = turn.first; tile < tiles_of(piece); tile += turn.stride) {
     const Share share(piece, start + (tile * tile_bytes), turn.lane);
     for (unsigned i = 0; i < 8; ++i) {
@@ -286,11 +287,18 @@ SCAN_RARE void measure_piece(const Piece& piece, Turn turn, Tally& tally) {
       const std::array<Word, 4> words{v.x, v.y, v.z, v.w};
       SCAN_UNROLL
       for (unsigned n = 0; n < 4; ++n) {
-        if ((share.inside >> (4 * i + n) & 1U) != 0 && (type != Type::f64 || n % 2 != 0))
-          largest = std::max(largest, magnitude_in(words[n], type));
+        if ((share.inside >> (4 * i + n) & 1U) != 0) visit(share.address(4 * i + n), words, n);
       }
     }
   }
+}
+
+SCAN_RARE void measure_piece(const Piece& piece, Turn turn, Tally& tally) {
+  const Type type = piece.layout.type;
+  Word largest = 0;
+  for_each_word(piece, turn, [&](Address, const std::array<Word, 4>& words, unsigned n) {
+    if (type != Type::f64 || n % 2 != 0) largest = std::max(largest, magnitude_in(words[n], type));
+  });
   if (largest == 0) return;
   keep_larger(tally.contents[piece.buffer].largest, largest);
   set_bits(tally.noted, 1U << piece.buffer);
@@ -300,26 +308,16 @@ SCAN_RARE void measure_piece(const Piece& piece, Turn turn, Tally& tally) {
 SCAN_RARE void digest_piece(const Piece& piece, Turn turn, Tally& tally) {
   const bool may_hold_pointers =
       piece.layout.type == Type::unknown || piece.layout.type == Type::integer || piece.layout.period != 1;
-  const Address start = piece.begin / tile_bytes * tile_bytes;
   std::uint64_t sum = 0;
-  for (Address tile = turn.first; tile < tiles_of(piece); tile += turn.stride) {
-    const Share share(piece, start + (tile * tile_bytes), turn.lane);
-    for (unsigned i = 0; i < 8; ++i) {
-      if (!share.touches(i)) continue;
-      const Vector v = load_vector(share.address(4 * i));
-      const std::array<Word, 4> words{v.x, v.y, v.z, v.w};
-      SCAN_UNROLL
-      for (unsigned n = 0; n < 4; ++n) {
-        // Addresses differ from run to run.
-        const bool in_pointer = may_hold_pointers && words[n | 1U] - 0x5500 < 0x2b00 &&
-                                words[n & 2U] % 4 == 0 && words[n & 2U] > 0xfffff;
-        if (in_pointer || (share.inside >> (4 * i + n) & 1U) == 0) continue;
-        const Address position = piece.position + ((share.address(4 * i + n) - piece.begin) / 4);
-        const std::uint64_t mixed = (position << 32U | words[n]) * 0x9e3779b97f4a7c15;
-        sum += (mixed ^ mixed >> 31U) * (mixed >> 17U | 1U);
-      }
-    }
-  }
+  for_each_word(piece, turn, [&](Address address, const std::array<Word, 4>& words, unsigned n) {
+    // Addresses differ from run to run.
+    if (may_hold_pointers && words[n | 1U] - 0x5500 < 0x2b00 && words[n & 2U] % 4 == 0 &&
+        words[n & 2U] > 0xfffff)
+      return;
+    const Address position = piece.position + ((address - piece.begin) / 4);
+    const std::uint64_t mixed = (position << 32U | words[n]) * 0x9e3779b97f4a7c15;
+    sum += (mixed ^ mixed >> 31U) * (mixed >> 17U | 1U);
+  });
   if (sum != 0)
     add_to((piece.look == Look::digest_input ? tally.digests_before : tally.digests)[piece.buffer], sum);
 }

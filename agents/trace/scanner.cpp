@@ -1,6 +1,8 @@
 #include "scanner.hpp"
 
 #include <algorithm>
+#include <cstring>
+#include <utility>
 
 #include "step_ring.hpp"
 
@@ -13,7 +15,26 @@ namespace {
 /// The driver hands out memory in lots of 2 MiB.
 constexpr std::size_t marks_bytes = 4 << 20;
 constexpr Address window_bytes = marks_bytes / sizeof(wire::TileMarks) * wire::tile_bytes;
+/// Behind the tallies lie the count of steps that had something to tell, and that of each ring's tickets.
+constexpr Address counts_offset = (wire::step_slots + wire::ticket_rings) * sizeof(wire::Tally);
 constexpr Address longest_piece = Address{1} << 32U;
+
+/// From this architecture on, a kernel can be started while the one before it is still ending.
+constexpr int first_to_start_early = 90;
+
+/// What starting early needs is newer than the rest of the PTX, and so stands in a comment there.
+Text scan_code_for(int arch) {
+  Text code = text_of(&scan_ptx);
+  const auto replace = [&](const char* old, std::string_view with) {
+    std::ranges::copy(with, strstr(code.data(), old));
+  };
+  if (arch >= first_to_start_early) {
+    replace(".version 6.0", ".version 7.8");
+    replace(".target sm_50", ".target sm_90");
+    replace("/*griddepcontrol.wait;*/", "  griddepcontrol.wait;  ");
+  }
+  return code;
+}
 
 int attribute_of(int device, int attribute) {
   int value = 0;
@@ -37,16 +58,14 @@ Scanner::Scanner(Link& link, std::uint64_t id) : link_(link), id_(id) {
 
 bool Scanner::set_up() {
   constexpr unsigned map_to_device = 2;
-  constexpr unsigned non_blocking = 1;
-  // The count lies behind them.
-  constexpr auto tally_bytes = (wire::step_slots * sizeof(wire::Tally)) + sizeof(std::uint32_t);
+  constexpr auto tally_bytes = counts_offset + ((1 + wire::ticket_rings) * sizeof(std::uint32_t));
   const OutsideCapture outside;
   const auto failed = [&](const char* why) {
     link_.report_gap(why);
     return false;
   };
   Handle module = nullptr;
-  if (cu::load_module(&module, &scan_ptx) != success ||
+  if (cu::load_module(&module, scan_code_for(arch_).data()) != success ||
       cu::module_function(&function_, module, "warpmend_scan") != success) {
     return failed(
         "a GPU's launches, because the driver did not compile the scan kernel (it needs its PTX compiler, "
@@ -72,17 +91,21 @@ void Scanner::fill_now(Range range, std::uint16_t value) const {
 }
 
 Address Scanner::marks_for(Address window) {
-  auto& marks = marks_[window];
-  if (marks != 0) return marks;
+  if (const auto known = marks_.find(window); known != marks_.end()) return known->second;
   const OutsideCapture outside;
-  if (cu::allocate(&marks, marks_bytes) == success) return marks;
+  if (Address marks = 0; cu::allocate(&marks, marks_bytes) == success) return marks_[window] = marks;
   link_.report_gap("some buffers, because the GPU had no memory left for the tracer");
-  return marks = 0;
+  return 0;
 }
 
-std::vector<wire::Job> Scanner::jobs_for(std::span<const Scan> scans, std::span<const wire::Buffer> buffers,
-                                         std::size_t first) {
-  std::vector<wire::Job> jobs;
+void Scanner::release_marks() {
+  const OutsideCapture outside;
+  for (const auto& [window, marks] : std::exchange(marks_, {})) cu::release(marks);
+}
+
+void Scanner::add_jobs(std::span<const Scan> scans, std::span<const wire::Buffer> buffers, std::size_t first,
+                       std::vector<wire::Job>& jobs) {
+  const auto earlier = jobs.size();
   for (const auto& scan : scans) {
     if (scan.buffer < first || scan.buffer >= first + wire::buffers_per_step) continue;
     const bool marked = wire::keeps_marks(scan.look);
@@ -93,7 +116,7 @@ std::vector<wire::Job> Scanner::jobs_for(std::span<const Scan> scans, std::span<
       end = std::min(scan.range.end, marked ? (window + 1) * window_bytes : begin + longest_piece);
       const auto marks = marked ? marks_for(window) : 0;
       if (marked && marks == 0) continue;
-      if (jobs.empty() || jobs.back().piece_count == wire::pieces_per_job) jobs.emplace_back();
+      if (jobs.size() == earlier || jobs.back().piece_count == wire::pieces_per_job) jobs.emplace_back();
       auto& job = jobs.back();
       job.pieces[job.piece_count++] = {
           .begin = begin,
@@ -105,17 +128,28 @@ std::vector<wire::Job> Scanner::jobs_for(std::span<const Scan> scans, std::span<
           .buffer = static_cast<std::uint8_t>(scan.buffer - first)};
     }
   }
-  return jobs;
 }
 
 void Scanner::assign(wire::Job& job, Marker step, std::uint32_t site) const {
   job.board = board_;
   job.site = site;
-  job.count = tallies_ + (wire::step_slots * sizeof(wire::Tally));
+  job.count = tallies_ + counts_offset;
   job.count_when_finite = load_shared(link_.board().count_when_finite);
   job.tally = tallies_ + (step.slot * sizeof(wire::Tally));
   job.slot = step.slot;
   job.sequence = step.sequence;
+}
+
+wire::Job Scanner::with_tickets(wire::Job job, std::size_t ring) const {
+  job.tally = tallies_ + ((wire::step_slots + ring) * sizeof(wire::Tally));
+  job.tickets = on_gpu(&link_.board().tickets[ring]);
+  job.tickets_taken = job.count + ((1 + ring) * sizeof(std::uint32_t));
+  job.is_optional = false;
+  return job;
+}
+
+Address Scanner::on_gpu(const void* part) const {
+  return board_ + number_of(part) - number_of(&link_.board());
 }
 
 unsigned Scanner::blocks_for(const wire::Job& job) const {
@@ -132,6 +166,16 @@ Status Scanner::launch(const wire::Job& job, Handle stream) const {
                     nullptr);
 }
 
+Status Scanner::launch_behind_kernel(const wire::Job& job, Handle stream) const {
+  constexpr int programmatic_stream_serialization = 6;  // CUlaunchAttributeID
+  if (arch_ < first_to_start_early) return launch(job, stream);
+  Address nowhere = 0;
+  std::array<void*, 2> arguments{const_cast<wire::Job*>(&job), &nowhere};
+  const LaunchAttribute starts_early{programmatic_stream_serialization, {1}};
+  const LaunchConfig config{{blocks_for(job), 1, 1}, {wire::scan_threads, 1, 1}, 0, stream, &starts_early, 1};
+  return cu::launch_with_attributes(&config, function_, arguments.data(), nullptr);
+}
+
 Handle Scanner::add_node(Handle graph, std::span<const Handle> after, Address job, unsigned blocks) const {
   wire::Job unused;
   std::array<void*, 2> arguments{&unused, &job};
@@ -145,8 +189,7 @@ Handle Scanner::add_node(Handle graph, std::span<const Handle> after, Address jo
 
 void Scanner::wait_on_gpu(Marker step, Handle stream) const {
   constexpr unsigned at_least = 0;
-  const Address flag = board_ + number_of(&link_.board().done[step.slot]) - number_of(&link_.board());
-  cu::wait_for_value(stream, flag, step.sequence, at_least);
+  cu::wait_for_value(stream, on_gpu(&link_.board().done[step.slot]), step.sequence, at_least);
 }
 
 }  // namespace warpmend::tracer

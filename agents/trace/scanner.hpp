@@ -6,10 +6,25 @@
 #include <span>
 
 #include "driver.hpp"
-#include "link.hpp"
-#include "scan_plan.hpp"
+#include "kernels.hpp"
 
 namespace warpmend::tracer {
+
+/// The scans around a launch.
+struct Watch {
+  std::vector<wire::Job> before;
+  std::vector<wire::Job> after;
+  std::vector<Marker> steps;
+  /// In each allocation that it writes.
+  std::vector<Address> written;
+};
+
+/// Used anew by each launch, as allocating these would cost more than filling them.
+struct PlanningSpace {
+  LaunchPointers pointers;
+  ScanPlan plan;
+  Watch watch;
+};
 
 class Scanner {
  public:
@@ -24,16 +39,26 @@ class Scanner {
   int arch() const { return arch_; }
   /// Held from planning a launch until its scans are queued.
   std::mutex& mutex() { return mutex_; }
+  /// For the holder of the mutex.
+  PlanningSpace& space() { return space_; }
 
-  /// Jobs for the scans of the buffers from `first` on that fit one step. They lack only their step.
-  std::vector<wire::Job> jobs_for(std::span<const Scan> scans, std::span<const wire::Buffer> buffers,
-                                  std::size_t first);
+  /// Adds jobs for the scans of the buffers from `first` on that fit one step. They lack only their step.
+  void add_jobs(std::span<const Scan> scans, std::span<const wire::Buffer> buffers, std::size_t first,
+                std::vector<wire::Job>& jobs);
   void assign(wire::Job& job, Marker step, std::uint32_t site) const;
+  /// That job, for any step whose ticket is put in that ring.
+  wire::Job with_tickets(wire::Job job, std::size_t ring) const;
   unsigned blocks_for(const wire::Job& job) const;
   Status launch(const wire::Job& job, Handle stream) const;
+  /// For a stream whose latest work is a kernel. Where the GPU can, it starts the scan while that is ending.
+  Status launch_behind_kernel(const wire::Job& job, Handle stream) const;
   /// A node that runs the job that it finds at `*job`.
   Handle add_node(Handle graph, std::span<const Handle> after, Address job, unsigned blocks) const;
   bool is_scan(const KernelNode& node) const { return node.function == function_; }
+
+  bool has_marks() const { return !marks_.empty(); }
+  /// No scan may be under way.
+  void release_marks();
 
   /// Holds the stream until that step has ended.
   void wait_on_gpu(Marker step, Handle stream) const;
@@ -43,6 +68,8 @@ class Scanner {
  private:
   bool set_up();
   Address marks_for(Address window);
+  /// For a part of the Board.
+  Address on_gpu(const void* part) const;
 
   Link& link_;
   std::uint64_t id_;
@@ -51,6 +78,7 @@ class Scanner {
   int arch_ = 0;
   unsigned most_blocks_ = 1;
   std::mutex mutex_;
+  PlanningSpace space_;
   Handle function_ = nullptr;
   Handle own_stream_ = nullptr;
   Address board_ = 0;

@@ -12,6 +12,7 @@ constexpr std::uint32_t unknown_shape = ~std::uint32_t{0};
 }  // namespace
 
 void Tensors::allocated(Range block) {
+  has_had_any_ = true;
   const std::scoped_lock lock(mutex_);
   by_start_[block.begin] = {{.range = block, .shape = unknown_shape}};
 }
@@ -60,10 +61,11 @@ void Tensors::freed(wire::Address begin, bool at_exit) {
 }
 
 void Tensors::attach(std::span<Pointer> pointers, std::uint64_t operation) {
+  if (!has_had_any_) return;
   const std::scoped_lock lock(mutex_);
   if (by_start_.empty()) return;
   const Range all{by_start_.begin()->first, by_start_.rbegin()->second.tensor.range.end};
-  std::vector<Block*> used;
+  first_used_.clear();
   for (auto& pointer : pointers) {
     if (!all.holds(pointer.address)) continue;
     auto& block = std::prev(by_start_.upper_bound(pointer.address))->second;
@@ -71,12 +73,13 @@ void Tensors::attach(std::span<Pointer> pointers, std::uint64_t operation) {
     pointer.tensor = block.tensor;
     pointer.tensor.is_new = block.first_operation == 0;
     pointer.tensor.is_young = pointer.tensor.is_new || block.first_operation == (operation | 1U);
-    if (pointer.tensor.is_new) used.push_back(&block);
+    if (pointer.tensor.is_new) first_used_.push_back(&block);
   }
-  for (auto* block : used) block->first_operation = operation | 1U;
+  for (auto* block : first_used_) block->first_operation = operation | 1U;
 }
 
 std::vector<Range> Tensors::take_freed() {
+  if (!has_had_any_) return {};
   const std::scoped_lock lock(mutex_);
   return std::exchange(freed_, {});
 }

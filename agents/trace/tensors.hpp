@@ -1,6 +1,7 @@
 // The blocks that a framework's allocator has handed out of its pool.
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <mutex>
 #include <span>
@@ -37,10 +38,13 @@ class Tensors {
   std::uint32_t shape_id(std::span<const std::int64_t> sizes, std::span<const std::int64_t> strides);
 
   Link& link_;
+  std::atomic<bool> has_had_any_;
   std::mutex mutex_;
   std::map<wire::Address, Block> by_start_;
   std::map<std::uint64_t, std::uint32_t> shapes_;
   std::vector<Range> freed_;
+  /// By the current call of `attach`.
+  std::vector<Block*> first_used_;
 };
 
 }  // namespace warpmend::tracer

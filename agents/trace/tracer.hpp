@@ -6,6 +6,7 @@
 #include "call_sites.hpp"
 #include "graphs.hpp"
 #include "kernels.hpp"
+#include "repeated_launches.hpp"
 #include "scanner.hpp"
 #include "step_ring.hpp"
 #include "tensors.hpp"
@@ -19,7 +20,13 @@ class Tracer {
   static Tracer* get();
 
   explicit Tracer(Link& opened)
-      : link(opened), board(opened.board()), sites(opened), kernels(opened), tensors(opened), ring(board) {}
+      : link(opened),
+        board(opened.board()),
+        sites(opened),
+        kernels(opened),
+        tensors(opened),
+        ring(board),
+        repeated(board, ring) {}
 
   /// For the current context; null when there is none or it cannot be watched.
   Scanner* scanner();
@@ -48,6 +55,7 @@ class Tracer {
   Tensors tensors;
   StepRing ring;
   Graphs graphs;
+  RepeatedLaunches repeated;
 
  private:
   std::mutex memory_mutex_;

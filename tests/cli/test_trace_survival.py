@@ -68,12 +68,23 @@ def test_a_race_between_streams_is_named(tracing):
     assert "launch 3 (ratio) reads it" in found["summary"]
 
 
+def test_a_race_between_a_graphs_branches_is_named(tracing):
+    found = tracing.findings("graph_whose_branches_race")["stream-race"]
+    assert found["summary"].startswith("Two branches of a graph use the same memory")
+    assert ("(slow_fill) writes it" in found["summary"], "(add_one) reads it" in found["summary"]) == (
+        True,
+        True,
+    )
+
+
 @pytest.mark.parametrize(
     ("case", "printed"),
     [
         ("streams_that_race", None),
         ("graph_whose_branches_race", "nodes added: 0\n1\n"),
         ("graph_with_branches", None),
+        ("in_a_tight_loop", None),
+        ("loops_that_take_turns", None),
         ("in_an_updated_graph", "nodes added: 0\nnan\n"),
     ],
 )
@@ -88,12 +99,35 @@ def test_work_side_by_side_on_one_allocation_is_no_race(tracing, case):
     assert tracing.findings(case) == {}
 
 
+def test_launches_that_repeat_run_as_graphs_and_are_all_watched(tracing):
+    status, report = tracing.report("loops_that_take_turns")
+    assert (status, report["doubts"], report["watched_launches"]) == (0, [], 5000 + 19 * 300)
+
+
+def test_only_a_launch_that_is_the_same_again_runs_as_a_graph(simulated):
+    simulated.user.env["SHOW_REPLAYS"] = "1"
+    result = simulated.user.warpmend("trace", "--", simulated.program, "in_a_tight_loop")
+    assert 1400 < result.stderr.count("replay\n") <= 2 * (1010 - 255)
+
+
 def test_an_update_that_only_the_scans_prevent_still_works(simulated):
     simulated.user.env["REFUSE_LARGE_UPDATES"] = "1"
     result = simulated.user.warpmend("trace", "--json", "--", simulated.program, "in_an_updated_graph")
     report = json.loads(result.stdout)
     assert (result.stderr, report["program_exit"]) == ("nodes added: 0\nnan\n", 0)
     assert (report["outcome"], "after a change" in report["unwatched"][0]) == ("could-not-tell", True)
+
+
+def test_the_program_gets_the_memory_that_the_tracer_held(simulated):
+    simulated.user.env["GPU_MEBIBYTES"] = "32"
+    status, report = simulated.report("memory_that_runs_out")
+    assert (status, report["program_exit"], report["findings"]) == (3, 0, [])
+    assert "no memory left" in report["unwatched"][0]
+
+
+def test_a_kernel_that_a_library_only_asked_for_is_no_failed_launch(simulated):
+    assert simulated.findings("kernel_that_nccl_does_without") == {}
+    assert list(simulated.findings("kernel_that_the_gpu_lacks")) == ["no-kernel-image"]
 
 
 def test_a_graphs_launch_is_placed_where_it_was_captured(tracing):

@@ -47,12 +47,15 @@ FAULTS = [
     Fault("in_the_last_of_many", "through_many", 0, 0, 5, source="contents"),
     Fault("in_a_child_process", "root<float>", 1, 1, 3),
     Fault("after_many_launches", "root_in_place", 20001, 0, 64),
+    Fault("in_a_tight_loop", "root<float>", 3 * 1000 + 1, 1, 21),
     Fault("before_a_crash", "root<float>", 1, 1, 5),
     Fault("among_streams", "root<float>", 2, 1, 9),
     Fault("in_a_graph_replay", "root<float>", 7, 1, 40),
     Fault("in_an_updated_graph", "root_in_place", 1, 0, 41),
     Fault("in_an_updated_child_graph", "root_in_place", 2, 0, 44),
     Fault("after_a_harmless_nan", "logarithm", 2, 1, 60),
+    Fault("nan_that_is_rounded", "root<float>", 0, 1, 7),
+    Fault("nan_that_is_compared", "root<float>", 0, 1, 7),
     Fault("of_a_whole_mask", "ratio", 1, 2, 0),
 ]
 FAULTS_ON_GPU_ONLY = [
@@ -78,6 +81,8 @@ SOUND = [
     "types_sharing_a_pool",
     "random_bits",
     "nan_that_is_discarded",
+    "nan_that_is_passed_over",
+    "nan_that_is_counted",
     "mask_that_is_fetched",
     "streams_ordered_by_an_event",
     "streams_ordered_by_the_host",
@@ -193,7 +198,11 @@ def unwatched_buffers(report):
 
 def marked_line(file, mark):
     """As a finding's `source` gives the only line of the file that has `mark`."""
-    (number,) = (number for number, line in enumerate(file.read_text().splitlines(), 1) if mark in line)
+    (number,) = (
+        number
+        for number, line in enumerate(file.read_text().splitlines(), 1)
+        if re.search(rf"{re.escape(mark)}(?!\w)", line)
+    )
     return file.name, number
 
 

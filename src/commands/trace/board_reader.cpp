@@ -41,12 +41,18 @@ bool BoardReader::knows_site_of(const wire::Step& step) const {
 StepTraits BoardReader::traits_of(const wire::Step& step, Seconds now) const {
   const auto& site = record_->site(step.site);
   const auto& kernel = record_->kernel(step.kernel);
-  return {site.phase,
+  auto phase = site.phase;
+  // Gloo goes by way of the host, in threads of its own.
+  phase.receives = kernel.is_collective ||
+                   (record_->rank && step.kind == wire::StepKind::copy_from_host && site.python_stack == 0);
+  return {phase,
           site.phase.is_backward ? site.forward_stack : site.python_stack,
           site.line,
           kernel.only_moves,
           kernel.makes_masks,
           kernel.reads_elsewhere,
+          kernel.only_copies,
+          kernel.deciding,
           now};
 }
 
@@ -146,7 +152,9 @@ void BoardReader::take_step(const wire::Step& step, Seconds now) {
   } else if (parts_.push_back(step); step.is_last_part) {
     flow.add(std::exchange(parts_, {}), traits_of(step, now));
   }
-  if (flow.is_all_finite() && parts_.empty()) std::atomic_ref(board_->count_when_finite).store(counted_);
+  // Each store takes that cache line from the program.
+  if (flow.is_all_finite() && parts_.empty() && board_->count_when_finite != counted_)
+    std::atomic_ref(board_->count_when_finite).store(counted_);
   if (flow.first_nan()) record_->history.stop_noting_feeders();
   if (flow.has_seen_enough()) std::atomic_ref(settings.look_for_nans).store(false);
 }

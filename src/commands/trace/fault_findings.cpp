@@ -4,6 +4,7 @@
 
 #include "util/demangle.hpp"
 #include "util/format.hpp"
+#include "util/pattern.hpp"
 #include "util/shell_quote.hpp"
 
 namespace warpmend {
@@ -56,6 +57,23 @@ TraceFinding fatal_error(const FindingContext& context, Finding finding, const F
                          format("compute-sanitizer {}{}", filter, context.command)}};
   }
   return context.about(step, std::move(finding));
+}
+
+/// The runtime looks a kernel up to launch it, but also to ask about it. NCCL asks about all of its own, and
+/// some are for newer GPUs. These libraries check their launches, so to go on is to do without that kernel.
+bool was_only_asked_for(const ProcessRecord& process, const DriverError& error, const Finished& program) {
+  static const Pattern of_the_call(R"(^libcuda(?:rt)?[.-])");
+  static const Pattern careful(
+      R"(^lib(?:nccl|nvshmem|cu(?:blas|dnn|fft|rand|solver|sparse|tensor)|torch_cuda))");
+  if (error.symbol.empty() || is_launch(error) ||
+      (!program.succeeded() && process.launches == error.launches))
+    return false;
+  for (const auto address : process.site(error.site).return_addresses) {
+    const auto* library = process.library_at(address);
+    const auto name = library ? library->file.filename().string() : "";
+    if (!of_the_call.found_in(name)) return careful.found_in(name) || contains(error.symbol, "nccl");
+  }
+  return false;
 }
 
 TraceFinding refused_call(const FindingContext& context, const DriverError& error, Finding finding,
@@ -130,6 +148,7 @@ TraceFindings process_faults(const FindingContext& context, const Diagnoser& dia
                              const Finished& program) {
   TraceFindings findings;
   for (const auto& error : context.process.errors) {
+    if (!wire::ends_context(error.status) && was_only_asked_for(context.process, error, program)) continue;
     auto finding = explained(error, diagnoser);
     for (auto& remedy : finding.remedies)
       remedy.command = replace_all(remedy.command, "PROGRAM", context.command);

@@ -1,5 +1,7 @@
 #include "commands/trace/inductor_cache.hpp"
 
+#include <ranges>
+
 #include "os/mapped_file.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
@@ -8,40 +10,96 @@
 namespace warpmend {
 namespace {
 
-/// The comment that was last seen before the node is the line that made it.
-std::optional<SourcePlace> place_of_node(std::string_view graphs, std::string_view node,
-                                         std::string_view target) {
-  static const Pattern comment(R"(^# File: (.*?):(\d+) in )");
-  const auto definition = format(" {}: \"", node);
-  for (auto at = graphs.find(definition); at != std::string_view::npos;
-       at = graphs.find(definition, at + 1)) {
-    const auto line = graphs.substr(at, graphs.find('\n', at) - at);
-    const auto start = graphs.rfind("# File: ", at);
-    // A blank line ends the nodes of that comment.
-    if (!contains(line, target) || start == std::string_view::npos ||
-        contains(graphs.substr(start, at - start), "\n\n"))
-      continue;
-    if (const auto match = comment.find(graphs.substr(start, at - start)))
-      return SourcePlace{std::string((*match)[1]), parse_int((*match)[2]).value_or(0)};
+struct ListedNode {
+  std::string_view name;
+  /// "torch.ops.aten.mm.default"
+  std::string_view target;
+  SourcePlace place;
+};
+using Listing = std::vector<ListedNode>;
+
+/// The comment above a paragraph of nodes is the line that made them. Other listings have no such comments.
+Listing read_listing(std::string_view graphs) {
+  static const Pattern comment(R"(^ *# File: (.*?):(\d+) in )");
+  static const Pattern node(R"(^ *(\w+)(?:: "[^"]*")? = (torch\.ops\.[\w.]+)\()");
+  Listing nodes;
+  std::optional<SourcePlace> place;
+  for (const auto line : lines_of(graphs)) {
+    if (trim(line).empty()) place.reset();
+    if (const auto match = comment.find(line))
+      place = {std::string((*match)[1]), parse_int((*match)[2]).value_or(0)};
+    if (const auto match = place ? node.find(line) : std::nullopt)
+      nodes.push_back({(*match)[1], (*match)[2], *place});
   }
-  return std::nullopt;
+  return nodes;
+}
+
+Listing nodes_calling(Listing nodes, std::string_view target) {
+  std::erase_if(nodes, [&](const ListedNode& node) { return !node.target.starts_with(target); });
+  return nodes;
+}
+
+/// Of the lines that hold `part`: how many there are, and how many come before line `number`.
+std::pair<std::size_t, std::size_t> count_lines(std::string_view wrapper, std::string_view part, int number) {
+  const auto lines = lines_of(wrapper);
+  const auto holds_it = [&](std::string_view line) { return contains(line, part); };
+  return {std::ranges::count_if(lines, holds_it),
+          std::ranges::count_if(lines | std::views::take(std::max(number - 1, 0)), holds_it)};
+}
+
+FusedOperations operations_of_kernel(const GeneratedCall& call, const Listing& listing) {
+  static const Pattern node(R"(%(\w+) :[^\n]*?= call_function\[target=(torch\.ops\.\w+\.(\w+)\.\w+)\])");
+  const auto end = call.wrapper.find(format("\n{} = async_compile.", call.kernel));
+  const auto start = end == std::string_view::npos ? end : call.wrapper.rfind("# Graph fragment:", end);
+  if (start == std::string_view::npos) return {};
+  const auto [calls, earlier_calls] = count_lines(call.wrapper, format("{}.run(", call.kernel), call.line);
+  FusedOperations operations;
+  for (const auto& match : node.find_all(call.wrapper.substr(start, end - start))) {
+    const auto alike = nodes_calling(listing, match[2]);
+    auto found = std::ranges::find(alike, match[1], &ListedNode::name);
+    // Lines that need the same kernel share it, and it lists the nodes of the first.
+    if (found == alike.begin() && alike.size() == calls) found += static_cast<std::ptrdiff_t>(earlier_calls);
+    // A power of a whole number is a product.
+    const auto name = match[2].ends_with("pow.Tensor_Scalar") ? "mul" : match[3];
+    if (found != alike.end()) operations.push_back({std::string(name), found->place});
+  }
+  return operations;
+}
+
+/// A call to cuBLAS or the like does not name its node. But results are numbered in the graph's order,
+/// however the calls were then scheduled.
+FusedOperations operation_of_library_call(const GeneratedCall& call, const Listing& listing) {
+  static const Pattern result_first(R"(^ *buf(\d+) = (?:extern_kernels|torch\.ops\.aten)\.(\w+)[.(])");
+  static const Pattern result_last(
+      R"(^ *extern_kernels\.(?:bias_)?(\w+)\(.*\bout=(?:reinterpret_tensor\()?buf(\d+))");
+  std::map<std::string_view, std::map<int, int>> lines_by_result;
+  std::string_view operation;
+  int number = 0;
+  for (const auto line : lines_of(call.wrapper)) {
+    ++number;
+    const auto first = result_first.find(line);
+    const auto match = first ? first : result_last.find(line);
+    if (!match) continue;
+    const auto name = (*match)[first ? 2 : 1];
+    lines_by_result[name][parse_int((*match)[first ? 1 : 2]).value_or(0)] = number;
+    if (number == call.line) operation = name;
+  }
+  if (operation.empty()) return {};
+  const auto nodes = nodes_calling(listing, format("torch.ops.aten.{}.", operation));
+  const auto lines = lines_by_result[operation] | std::views::values;
+  const auto index =
+      static_cast<std::size_t>(std::distance(lines.begin(), std::ranges::find(lines, call.line)));
+  if (nodes.size() != lines.size() || index == nodes.size()) return {};
+  return {{std::string(operation), nodes[index].place}};
 }
 
 }  // namespace
 
-FusedOperations operations_of_kernel(std::string_view wrapper, std::string_view kernel,
-                                     std::string_view graphs) {
-  static const Pattern node(R"(%(\w+) :[^\n]*?= call_function\[target=(torch\.ops\.\w+\.(\w+)\.\w+)\])");
-  const auto end = wrapper.find(format("\n{} = async_compile.", kernel));
-  const auto start = end == std::string_view::npos ? end : wrapper.rfind("# Graph fragment:", end);
-  if (start == std::string_view::npos) return {};
-  FusedOperations operations;
-  for (const auto& match : node.find_all(wrapper.substr(start, end - start))) {
-    // A power of a whole number is a product.
-    const auto name = match[2].ends_with("pow.Tensor_Scalar") ? "mul" : match[3];
-    if (const auto place = place_of_node(graphs, match[1], match[2]); place && is_users_file(place->file))
-      operations.push_back({std::string(name), *place});
-  }
+FusedOperations operations_of_call(const GeneratedCall& call, std::string_view graphs) {
+  const auto listing = read_listing(graphs);
+  auto operations = operations_of_kernel(call, listing);
+  if (operations.empty()) operations = operation_of_library_call(call, listing);
+  std::erase_if(operations, [](const FusedOperation& each) { return !is_users_file(each.place.file); });
   return operations;
 }
 
@@ -58,7 +116,8 @@ FusedOperations inductor_operations(const PythonStack& stack, const std::string&
   for (const auto& entry : entries) {
     const auto opened = MappedFile::open(entry);
     if (!opened || !contains(opened->bytes(), file.stem().native())) continue;
-    if (auto found = operations_of_kernel(wrapper, kernel, opened->bytes()); !found.empty()) return found;
+    if (auto found = operations_of_call({wrapper, frame->line, kernel}, opened->bytes()); !found.empty())
+      return found;
   }
   return {};
 }

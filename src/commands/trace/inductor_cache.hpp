@@ -7,9 +7,15 @@
 
 namespace warpmend {
 
-/// `wrapper` is the generated file's text, and `graphs` any bytes that hold the graph's listing.
-FusedOperations operations_of_kernel(std::string_view wrapper, std::string_view kernel,
-                                     std::string_view graphs);
+struct GeneratedCall {
+  /// The generated file's text, and the line of it that launched the kernel.
+  std::string_view wrapper;
+  int line = 0;
+  std::string_view kernel;
+};
+
+/// `graphs` is any bytes that hold the graph's listing.
+FusedOperations operations_of_call(const GeneratedCall& call, std::string_view graphs);
 
 /// Empty unless generated code launched the kernel, and its graph is in the cache.
 FusedOperations inductor_operations(const PythonStack& stack, const std::string& kernel);

@@ -27,6 +27,18 @@ bool is_named(const KernelPlan& plan, const std::string& part) {
   return contains(plan.name, part) || plan.symbol == part;
 }
 
+/// Its kernels take a header with NCCL's own pointers, then the work with the program's buffers.
+void add_nccl_knowledge(KernelPlan& plan) {
+  constexpr std::uint16_t header_bytes = 32;
+  static const Pattern of_nccl(R"(^nccl\w*Kernel_)");
+  plan.is_collective = of_nccl.found_in(plan.name);
+  if (!plan.is_collective) return;
+  const bool has_work = plan.name.starts_with("ncclDevKernel_");
+  std::erase_if(plan.slots, [&](const PlannedSlot& each) {
+    return !has_work || each.slot.argument != 0 || each.slot.offset < header_bytes;
+  });
+}
+
 class KernelPlanner {
  public:
   KernelPlanner(KernelPlan& plan, const WatchChoices& choices)
@@ -56,9 +68,24 @@ class KernelPlanner {
     };
     if (std::ranges::any_of(plan_.slots, is_bounded)) plan_.terms = addresses_.terms;
     add_pytorch_knowledge(plan_);
+    add_nccl_knowledge(plan_);
+    plan_.deciding = turns_numbers_into_integers() ? Deciding::picks : deciding_by_name(plan_.name);
   }
 
  private:
+  /// With other numbers both in and out, a NaN in one input need have no part in the integers.
+  bool turns_numbers_into_integers() const {
+    if (!plan_.code.ptx || plan_.symbol.starts_with("triton_")) return false;
+    const auto count = [&](bool wire::Slot::* role, bool of_integers) {
+      return std::ranges::count_if(plan_.slots, [&](const PlannedSlot& each) {
+        return each.slot.*role && (each.slot.layout.type == Type::integer) == of_integers;
+      });
+    };
+    return count(&wire::Slot::writes, true) != 0 &&
+           (count(&wire::Slot::writes, false) == 0 || count(&wire::Slot::reads, false) == 1) &&
+           parse_guarded([&] { return decides_blindly(plan_.code.ptx->body); }).value_or(false);
+  }
+
   PlannedSlot from_code(const AccessLayout& seen, std::uint16_t argument, std::size_t offset) const {
     PlannedSlot planned{{seen.layout, argument, static_cast<std::uint16_t>(offset), seen.reads, seen.writes}};
     if (seen.layout.type != Type::unknown) planned.source = TypeSource::device_code;
@@ -219,7 +246,8 @@ std::string KernelPlan::encoded() const {
   append_bytes(bytes, wire::PlanHeader{static_cast<std::uint32_t>(parameters.size()),
                                        static_cast<std::uint32_t>(slots.size()),
                                        static_cast<std::uint32_t>(terms.size()), watched, writes_elsewhere,
-                                       !code.ptx && terms.empty(), counts_elements, only_copies, list_end});
+                                       !code.ptx && terms.empty() && !is_collective, counts_elements,
+                                       only_copies, is_collective, list_end});
   for (const auto& parameter : parameters) append_bytes(bytes, parameter);
   for (const auto& planned : slots) append_bytes(bytes, planned.slot);
   for (const auto& term : terms) append_bytes(bytes, term);
@@ -231,6 +259,7 @@ void KernelPlan::add_fusion(const XlaFusion& fusion) {
   using Kind = wire::Term::Kind;
   operations = fusion.operations;
   makes_masks = fusion.has_mask;
+  if (fusion.picks_integers && !fusion.tests_for_nan) deciding = Deciding::picks;
   only_moves = !fusion.computes && fusion.has_mask;
   auto arrays = fusion.operands;
   append(arrays, fusion.results);
@@ -257,6 +286,7 @@ void KernelPlan::add_fusion(const XlaFusion& fusion) {
     slot.is_guess = false;
     slot.is_whole_array = planned.role_is_known = true;
     planned.shape = array.shape;
+    planned.library_call = array.library_call;
   }
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "commands/trace/deciding.hpp"
 #include "commands/trace/device_code.hpp"
 #include "commands/trace/signature.hpp"
 #include "commands/trace/xla_dump.hpp"
@@ -42,6 +43,8 @@ struct PlannedSlot {
   bool role_is_known = false;
   /// Where the kernel was compiled for one.
   std::optional<TensorShape> shape;
+  /// As in XlaArray.
+  std::optional<FusedOperation> library_call;
 };
 
 /// How a kernel is watched.
@@ -60,10 +63,13 @@ struct KernelPlan {
   bool reads_elsewhere = false;
   bool counts_elements = false;
   bool only_copies = false;
+  /// It is NCCL's, so what it writes may be another rank's.
+  bool is_collective = false;
   /// It does no arithmetic on what it writes.
   bool only_moves = false;
   /// The infinities that it writes are most likely asked for.
   bool makes_masks = false;
+  Deciding deciding = Deciding::no;
   wire::ListEnd list_end;
   /// Those that XLA fused into it.
   FusedOperations operations;

@@ -37,6 +37,9 @@ std::string fate_in_words(const FindingContext& context, const Survivor& survivo
     case Fate::parameters:
       return "reached the optimizer's parameters or state" + context.place_in_words(survivor.site);
     case Fate::skipped_steps: return "makes the GradScaler skip steps, and no smaller scale mends it";
+    case Fate::integers:
+      return "decided integers that the program uses, in an argmax, a cast or the like" +
+             context.place_in_words(survivor.site);
     case Fate::end: return "was still there when the program ended, or freed that memory";
     case Fate::failure: return "was there shortly before the program failed";
     case Fate::unwatched: return "may have gone on through a launch that was not watched";
@@ -45,11 +48,16 @@ std::string fate_in_words(const FindingContext& context, const Survivor& survivo
 }
 
 /// In a kernel that XLA or torch.compile made. `code` is the guilty line of that kernel, where it is known.
-void blame_fused_operation(TraceFinding& found, const FindingContext& context, const Sighted& sighted,
-                           std::string_view code = "") {
+void blame_fused_operation(TraceFinding& found, const FindingContext& context, const Origin& origin,
+                           const Sighted& sighted, std::string_view code) {
   const auto& process = context.process;
   const auto& kernel = process.kernel(sighted.step.kernel);
   auto operations = kernel.operations;
+  // XLA's dump does not name a library's kernels, but says which call wrote each input of its own.
+  if (const auto& reader = origin.first_reader; reader && operations.empty() && &sighted == &origin.sighted) {
+    if (const auto call = process.kernel(reader->first).about(reader->second).library_call)
+      operations = {*call};
+  }
   if (operations.empty())
     operations = inductor_operations(process.python_stack(process.site(sighted.step.site).python_stack),
                                      kernel.symbol);
@@ -98,7 +106,7 @@ TraceFinding located(const FindingContext& context, const Survivor& survivor, co
   if (guilty && is_users_file(guilty->place.file)) {
     found.caller.source = guilty->place;
   } else {
-    blame_fused_operation(found, context, sighted, guilty ? line_at(guilty->place) : "");
+    blame_fused_operation(found, context, *survivor.origin, sighted, guilty ? line_at(guilty->place) : "");
   }
   return found;
 }

@@ -43,7 +43,7 @@ TraceFindings near_misses(const FindingContext& context) {
     return findings;
   const auto skipped = flow.skipped_steps() == 0 || !survivors.empty()
                            ? ""
-                           : format(" The GradScaler skipped {}, as it does to find its scale.",
+                           : format(" The loss scaler skipped {}, as it does to find its scale.",
                                     counted(flow.skipped_steps(), "step"));
   if (!flow.first_nan()) {
     add(first->sighted,

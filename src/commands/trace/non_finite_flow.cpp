@@ -9,7 +9,6 @@ namespace {
 
 using wire::Range;
 
-constexpr std::size_t most_survivors = 8;
 constexpr std::uint64_t few_numbers_bytes = 64;
 /// A program that tests for NaN gives up within this many launches.
 constexpr std::uint64_t launches_before_failure = 256;
@@ -27,12 +26,21 @@ bool is_unchanged(const wire::Contents& a, const wire::Contents& b) {
          a.seen == b.seen;
 }
 
+template <typename Test>
+bool any_buffer(std::span<const wire::Step> parts, Test test) {
+  return std::ranges::any_of(
+      parts, [&](const wire::Step& part) { return std::ranges::any_of(buffers_of(part), test); });
+}
+
 bool uses_workspace(std::span<const wire::Step> parts) {
-  return std::ranges::any_of(parts, [](const wire::Step& part) {
-    return std::ranges::any_of(buffers_of(part), [](const wire::Buffer& buffer) {
-      return is_tensor(buffer) && (!buffer.is_whole_array || buffer.slot.layout.type == wire::Type::integer);
-    });
+  return any_buffer(parts, [](const wire::Buffer& buffer) {
+    return is_tensor(buffer) && (!buffer.is_whole_array || buffer.slot.layout.type == wire::Type::integer);
   });
+}
+
+bool has_fp16(std::span<const wire::Step> parts) {
+  return any_buffer(parts,
+                    [](const wire::Buffer& buffer) { return buffer.slot.layout.type == wire::Type::f16; });
 }
 
 template <typename Test>
@@ -99,15 +107,22 @@ Carrier NonFiniteFlow::begin_at(const wire::Step& step, wire::Sighting kind, wir
                                                 .traits = traits,
                                                 .is_deliberate = traits.only_moves,
                                                 .training_step = training_.step(),
+                                                .scaling = training_.scaling(traits.phase),
                                                 .last_launch = step.launch});
   if (is_tensor(origin->sighted.buffer())) {
     begun_in_operation_.push_back(origin);
   } else {
     count(origin);
   }
-  return {.origin = std::move(origin),
-          .is_nan = kind != wire::new_infinity,
-          .is_scaled = training_.is_scaled(traits.phase)};
+  Carrier begun{.origin = std::move(origin), .is_nan = kind != wire::new_infinity};
+  begun.is_scaled = becomes_scaled(begun, traits.phase);
+  return begun;
+}
+
+bool NonFiniteFlow::becomes_scaled(const Carrier& carrier, const TrainingPhase& phase) const {
+  const auto here = training_.scaling(phase);
+  return (here == Scaling::by_grad_scaler || here == Scaling::not_the_cause) &&
+         !carrier.origin->is_beyond_scaling();
 }
 
 Carriers NonFiniteFlow::nans_of(const Writing& writing, wire::Sighting kind, wire::Place place) {
@@ -125,7 +140,7 @@ Carriers NonFiniteFlow::nans_of(const Writing& writing, wire::Sighting kind, wir
       if (!first_nan_) first_nan_ = carrier.origin;
     }
     origin.is_confirmed = origin.is_confirmed || kind == wire::new_nan;
-    if (!carrier.is_nan && training_.is_scaled(writing.traits.phase)) carrier.is_scaled = true;
+    if (!carrier.is_nan && becomes_scaled(carrier, writing.traits.phase)) carrier.is_scaled = true;
     carrier.is_nan = carrier.is_derived = true;
   }
   if (!carriers.empty()) return carriers;
@@ -147,7 +162,7 @@ Carriers NonFiniteFlow::infinities_of(const Writing& writing, wire::Place place)
     carriers = those_that(inputs, [](const Carrier& each) { return !each.origin->is_deliberate; });
   for (auto& carrier : carriers) {
     carrier = {carrier.origin, false, is_positive, true,
-               carrier.is_scaled || (!carrier.is_nan && training_.is_scaled(writing.traits.phase))};
+               carrier.is_scaled || (!carrier.is_nan && becomes_scaled(carrier, writing.traits.phase))};
   }
   if (!carriers.empty()) return carriers;
   auto begun = begin_at(writing.step, wire::new_infinity, place, writing.traits);
@@ -163,8 +178,7 @@ void NonFiniteFlow::note_written(const Writing& writing, const Carriers& carrier
   const bool is_parameter = std::ranges::none_of(before, &Carrier::is_scaled) && is_tensor(buffer) &&
                             training_.is_parameter(buffer.allocation, writing.traits.phase);
   for (const auto& carrier : carriers) {
-    if (carrier.is_nan && !carrier.is_scaled && carrier.origin->is_accident())
-      (is_tensor(buffer) ? latest_in_operation_ : latest_nan_) = carrier;
+    if (carrier.is_unwanted_nan()) (is_tensor(buffer) ? latest_in_operation_ : latest_nan_) = carrier;
     if (is_parameter && (carrier.is_nan || !carrier.origin->is_deliberate))
       survive(carrier, Fate::parameters, writing.step.site);
   }
@@ -236,17 +250,31 @@ void NonFiniteFlow::take_from_host(const wire::Step& step, const StepTraits& tra
   }
 }
 
+void NonFiniteFlow::note_first_reader(const wire::Step& step) const {
+  for (const auto& buffer : buffers_of(step)) {
+    if (!buffer.is_whole_array || is_tensor(buffer)) continue;
+    for (const auto& carrier : patches_.read_by(buffer)) {
+      auto& origin = *carrier.origin;
+      if (!origin.first_reader && !carrier.is_derived && origin.sighted.buffer().begin == buffer.begin)
+        origin.first_reader = {step.kernel, buffer.slot};
+    }
+  }
+}
+
 void NonFiniteFlow::check_gradients(const Carriers& carriers, std::uint32_t site) {
   if (!carriers.empty()) training_.skip_step();
   for (const auto& carrier : carriers) {
     // No smaller scale mends a NaN of the forward pass.
-    if (training_.skips_in_vain() || (carrier.is_nan && !carrier.is_scaled))
+    if (training_.skips_in_vain() || (carrier.is_nan && !carrier.is_scaled) ||
+        carrier.origin->is_beyond_scaling())
       survive(carrier, Fate::skipped_steps, site);
   }
 }
 
 void NonFiniteFlow::add_launch(std::span<const wire::Step> parts, const StepTraits& traits) {
-  training_.add_launch(traits.phase);
+  training_.add_launch(traits.phase, has_fp16(parts));
+  if (traits.phase.in_optimizer) until_update_.clear();
+  survive(decided_.read_by_launch(parts, traits));
   bool has_float_input = traits.reads_elsewhere;
   bool has_sightings = false;
   for (const auto& part : parts) {
@@ -261,8 +289,12 @@ void NonFiniteFlow::add_launch(std::span<const wire::Step> parts, const StepTrai
     has_sightings = has_sightings || part.found != decltype(part.found){};
   }
   if (patches_.empty() && in_workspace_.empty() && !has_sightings) return;
-  for (const auto& part : parts) take_from_host(part, traits);
+  for (const auto& part : parts) {
+    take_from_host(part, traits);
+    note_first_reader(part);
+  }
   auto inputs = inputs_of(parts, traits);
+  const auto own_inputs = inputs;
   if (uses_workspace(parts)) {
     add_carriers(inputs, in_workspace_);
     in_workspace_ = inputs;
@@ -278,6 +310,11 @@ void NonFiniteFlow::add_launch(std::span<const wire::Step> parts, const StepTrai
     carrier.origin->is_absorbed = !passes_on;
     carrier.origin->last_launch = parts.front().launch;
   }
+  // A cast or a comparison has integers, but no workspace.
+  const bool is_elementwise = traits.only_copies || traits.deciding == Deciding::compares;
+  const auto nans = those_that(is_elementwise ? own_inputs : inputs,
+                               [](const Carrier& each) { return each.is_unwanted_nan() && !each.is_data(); });
+  survive(decided_.decide(parts, traits, nans));
   if (traits.phase.checks_gradients) check_gradients(inputs, parts.front().site);
 }
 
@@ -299,6 +336,8 @@ void NonFiniteFlow::add_transfer(const wire::Step& step, const StepTraits& trait
   const auto source = step.buffers[1].read;
   const auto moved = mapped(patches_.in(source), [](const Patch* patch) { return *patch; });
   if (target.is_whole_array) patches_.clear(target.written);
+  survive(decided_.read_by_copy(
+      step, step.kind == wire::StepKind::copy_to_host && source.size() > few_numbers_bytes));
   for (auto patch : moved) {
     if (step.kind == wire::StepKind::copy_to_host) reach_host(patch, source.size(), step.site);
     if (step.kind != wire::StepKind::copy) continue;
@@ -328,12 +367,12 @@ void NonFiniteFlow::release(const wire::Buffer& buffer) {
   // An allocation that is freed with a NaN that nothing has looked at held a result.
   for (const auto* patch : patches_.in(buffer.is_whole_array ? Range{} : Range{buffer.begin, buffer.end})) {
     for (const auto& carrier : patch->carriers) {
-      if (carrier.is_nan && carrier.origin->is_accident() && !carrier.origin->is_absorbed &&
-          !patch->is_transient && !carrier.is_scaled)
+      if (carrier.is_unwanted_nan() && !carrier.origin->is_absorbed && !patch->is_transient)
         survive(carrier, Fate::end);
     }
   }
   patches_.clear({buffer.begin, buffer.end});
+  survive(decided_.release({buffer.begin, buffer.end}));
 }
 
 void NonFiniteFlow::survive(const Carrier& carrier, Fate fate, std::uint32_t site, bool is_few_numbers) {
@@ -341,19 +380,26 @@ void NonFiniteFlow::survive(const Carrier& carrier, Fate fate, std::uint32_t sit
   if (origin.is_doubtful()) return;
   if (fate == Fate::parameters && carrier.is_nan && !step_that_spoilt_parameters_)
     step_that_spoilt_parameters_ = training_.step();
-  const auto same = std::ranges::find_if(survivors_, [&](const Survivor& known) {
-    return known.origin->traits.line == origin.traits.line &&
-           known.origin->sighted.step.kernel == origin.sighted.step.kernel;
-  });
-  if (same == survivors_.end()) {
-    if (survivors_.size() < most_survivors)
-      survivors_.push_back({carrier.origin, fate, carrier.is_nan, is_few_numbers, site});
-  } else if (carrier.is_nan && !same->is_nan) {
-    *same = {carrier.origin, fate, true, is_few_numbers, site};
-  } else if (fate == Fate::parameters && same->origin == carrier.origin) {
-    same->fate = fate;
-    same->site = site;
+  const Survivor survivor{carrier.origin, fate, carrier.is_nan, is_few_numbers, site};
+  const bool is_result = fate == Fate::parameters || (fate == Fate::host && !is_few_numbers);
+  if (origin.scaling != Scaling::perhaps || origin.training_step != training_.step() || is_result) {
+    survivors_.add(survivor);
+    return;
   }
+  until_update_.add(survivor);
+  training_.skip_step();
+  if (training_.skips_in_vain()) stop_waiting_for_update();
+}
+
+void NonFiniteFlow::survive(const Decisions& decisions) {
+  for (const auto& [nans, site] : decisions) {
+    for (const auto& carrier : nans) survive(carrier, Fate::integers, site);
+  }
+}
+
+void NonFiniteFlow::stop_waiting_for_update() {
+  for (const auto& survivor : until_update_.all()) survivors_.add(survivor);
+  until_update_.clear();
 }
 
 void NonFiniteFlow::add(std::span<const wire::Step> parts, const StepTraits& traits) {
@@ -387,28 +433,27 @@ wire::Sighting NonFiniteFlow::would_begin(const wire::Step& step, const StepTrai
 
 bool NonFiniteFlow::has_seen_enough() const {
   // The rest of that step may yet bring its loss to the host.
-  return survivors_.size() == most_survivors ||
-         step_that_spoilt_parameters_.value_or(training_.step()) < training_.step();
+  return survivors_.is_full() || step_that_spoilt_parameters_.value_or(training_.step()) < training_.step();
 }
 
 void NonFiniteFlow::finish(const RunEnd& end) {
   end_operation();
   // Patches have not been kept up since.
   if (has_seen_enough()) return;
+  survive(decided_.release({0, ~wire::Address{0}}));
   for (const auto* patch : patches_.all()) {
     for (const auto& carrier : patch->carriers) {
-      // Data may mark its missing values with NaN, and never be used.
-      const bool is_data = carrier.origin->sighted.kind == wire::from_host && !carrier.is_derived;
       const bool is_result = !patch->is_pooled || (end.reached_exit && !carrier.origin->is_absorbed &&
-                                                   !patch->is_transient && !is_data);
-      if (carrier.is_nan && carrier.origin->is_accident() && !carrier.is_scaled && is_result)
-        survive(carrier, Fate::end);
+                                                   !patch->is_transient && !carrier.is_data());
+      if (carrier.is_unwanted_nan() && is_result) survive(carrier, Fate::end);
     }
   }
-  if (!survivors_.empty() || !latest_nan_) return;
-  if (end.failed && end.launches - latest_nan_->origin->last_launch <= launches_before_failure)
-    survive(*latest_nan_, Fate::failure);
-  if (!end.was_all_watched) survive(*latest_nan_, Fate::unwatched);
+  if (survivors().empty() && latest_nan_) {
+    if (end.failed && end.launches - latest_nan_->origin->last_launch <= launches_before_failure)
+      survive(*latest_nan_, Fate::failure);
+    if (!end.was_all_watched) survive(*latest_nan_, Fate::unwatched);
+  }
+  if (!training_.skips_as_usual()) stop_waiting_for_update();
 }
 
 }  // namespace warpmend

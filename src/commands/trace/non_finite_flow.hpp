@@ -1,6 +1,6 @@
 // Follows NaNs and infinities from where they begin. Programs make many on purpose and throw them away, so an
 // origin matters only if its values survive: if they reach the host, a model's parameters or the program's
-// end.
+// end, or decide integers that it uses.
 //
 // Each part of memory that holds some is a patch, which knows their origins. A launch that writes such values
 // passes on the origins of its inputs, and is an origin itself if those had none.
@@ -11,22 +11,10 @@
 #include <span>
 #include <vector>
 
-#include "commands/trace/patch_map.hpp"
+#include "commands/trace/decided_tensors.hpp"
+#include "commands/trace/survivors.hpp"
 
 namespace warpmend {
-
-enum class Fate : std::uint8_t { host, parameters, skipped_steps, end, failure, unwatched };
-
-struct Survivor {
-  std::shared_ptr<const Origin> origin;
-  Fate fate = Fate::end;
-  /// What survived; otherwise it is an infinity.
-  bool is_nan = true;
-  /// It is no array, but a loss or the like.
-  bool is_few_numbers = false;
-  /// The call that took it there, if one did.
-  std::uint32_t site = 0;
-};
 
 class NonFiniteFlow {
  public:
@@ -43,8 +31,7 @@ class NonFiniteFlow {
   };
   void finish(const RunEnd& end);
 
-  /// One for each kernel and line, in the order in which their fate became known.
-  const std::vector<Survivor>& survivors() const { return survivors_; }
+  const std::vector<Survivor>& survivors() const { return survivors_.all(); }
   /// Whatever follows is a consequence, or would not be listed.
   bool has_seen_enough() const;
   bool is_all_finite() const { return patches_.empty() && in_workspace_.empty(); }
@@ -78,11 +65,19 @@ class NonFiniteFlow {
   void check_gradients(const Carriers& carriers, std::uint32_t site);
   void reach_host(const Patch& patch, std::uint64_t bytes, std::uint32_t site);
   void survive(const Carrier& carrier, Fate fate, std::uint32_t site = 0, bool is_few_numbers = false);
+  void survive(const Decisions& decisions);
+  void stop_waiting_for_update();
+  bool becomes_scaled(const Carrier& carrier, const TrainingPhase& phase) const;
+  void note_first_reader(const wire::Step& step) const;
 
   PatchMap patches_;
   TrainingProgress training_;
   std::optional<std::uint64_t> step_that_spoilt_parameters_;
-  std::vector<Survivor> survivors_;
+  Survivors survivors_;
+  /// Overflows that a loss scaler of the program's own may have fetched, to skip that step. They were
+  /// harmless if the optimizer goes on without them.
+  Survivors until_update_;
+  DecidedTensors decided_;
   std::shared_ptr<Origin> first_nan_;
   std::shared_ptr<Origin> first_infinity_;
   std::shared_ptr<Origin> first_doubt_;

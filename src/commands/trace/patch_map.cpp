@@ -53,6 +53,8 @@ Carriers PatchMap::read_by(const wire::Buffer& buffer) const {
 }
 
 void PatchMap::clear(Range range) {
+  // A pool has given that word to an array of bytes, so what is left of it is no number.
+  if (range.end % 2 != 0 && !range.empty()) range.end = (range.end | 3U) + 1;
   for (auto next = by_end_.upper_bound(range.begin);
        !range.empty() && next != by_end_.end() && next->second.extent.begin < range.end;
        next = by_end_.upper_bound(range.begin)) {

@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "commands/trace/deciding.hpp"
 #include "commands/trace/step_history.hpp"
 #include "commands/trace/training_progress.hpp"
 #include "util/clock.hpp"
@@ -22,6 +23,8 @@ struct StepTraits {
   bool only_moves = false;
   bool makes_masks = false;
   bool reads_elsewhere = false;
+  bool only_copies = false;
+  Deciding deciding = Deciding::no;
   Seconds now{};
 };
 
@@ -32,6 +35,9 @@ struct Origin {
   bool is_deliberate = false;
   /// Updates of the parameters before it, once the program has shown itself to be training.
   std::uint64_t training_step = 0;
+  Scaling scaling = Scaling::none;
+  /// The first kernel to be given its own values as a whole array, and where.
+  std::optional<std::pair<std::uint32_t, wire::Slot>> first_reader;
   /// For an infinity, where the first NaN came of it.
   std::optional<Sighted> first_nan;
   /// For a NaN, the mask that was among its inputs.
@@ -46,6 +52,7 @@ struct Origin {
   bool is_infinity() const { return sighted.kind == wire::new_infinity; }
   bool is_doubtful() const { return sighted.kind == wire::doubtful && !is_confirmed; }
   bool is_accident() const { return !is_deliberate && !is_doubtful(); }
+  bool is_beyond_scaling() const { return scaling == Scaling::not_the_cause && is_accident(); }
 };
 
 /// Values of one kind from one origin.
@@ -57,6 +64,10 @@ struct Carrier {
   bool is_derived = false;
   /// It overflowed, or may have, under a scaled loss.
   bool is_scaled = false;
+
+  /// Data may mark its missing values with NaN.
+  bool is_data() const { return origin->sighted.kind == wire::from_host && !is_derived; }
+  bool is_unwanted_nan() const { return is_nan && !is_scaled && origin->is_accident(); }
 };
 using Carriers = std::vector<Carrier>;
 

@@ -30,13 +30,15 @@ TraceFindings race_findings(const FindingContext& context) {
   TraceFindings findings;
   for (const auto& [earlier, later, count] : process.order.races()) {
     const bool did_harm = began_a_survivor(process, earlier) || began_a_survivor(process, later);
+    const bool in_graph = earlier.graph_place.is_beside(later.graph_place);
     Finding finding{
         .cause = Cause::nondeterminism,
         .severity = did_harm ? Severity::error : Severity::warning,
         .confidence = did_harm ? Confidence::high : Confidence::medium,
         .rule = "stream-race",
-        .summary = format("Two streams use the same memory, and nothing puts them in order: {}, and {}.{}",
-                          access_in_words(context, earlier), access_in_words(context, later),
+        .summary = format("Two {} use the same memory, and nothing puts them in order: {}, and {}.{}",
+                          in_graph ? "branches of a graph" : "streams", access_in_words(context, earlier),
+                          access_in_words(context, later),
                           did_harm ? " A value that is not finite began there." : ""),
         .evidence = {{"the first was asked for" + context.place_in_words(earlier.site, earlier.kernel)},
                      {"the second was asked for" + context.place_in_words(later.site, later.kernel)}},
@@ -44,6 +46,10 @@ TraceFindings race_findings(const FindingContext& context) {
             {{"Record an event behind the first, and make the second one's stream wait for it. In "
               "PyTorch, that is wait_stream, with record_stream for a tensor that is freed meanwhile."}},
         .count = count};
+    if (in_graph)
+      finding.remedies = {
+          {"Make one node depend on the other. In a capture, record an event behind the first, and make the "
+           "second one's stream wait for it."}};
     const wire::Step step{
         {.launch = later.launch, .kernel = later.kernel, .site = later.site, .kind = later.kind}};
     findings.push_back(context.about(step, std::move(finding)));

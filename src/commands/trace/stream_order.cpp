@@ -44,7 +44,9 @@ void StreamOrder::host_waits_for_all() {
 
 void StreamOrder::check(const StreamAccess& earlier, const StreamAccess& later) {
   const auto& clock = streams_[later.stream].clock;
-  if (earlier.stream < clock.size() && clock[earlier.stream] >= earlier.tick) return;
+  if (earlier.stream < clock.size() && clock[earlier.stream] >= earlier.tick &&
+      !earlier.graph_place.is_beside(later.graph_place))
+    return;
   const auto same = std::ranges::find_if(races_, [&](const StreamRace& race) {
     return std::minmax(race.earlier.site, race.later.site) == std::minmax(earlier.site, later.site);
   });
@@ -65,8 +67,10 @@ void StreamOrder::touch(wire::Address address, const StreamAccess& access) {
     known.reads.clear();
     return;
   }
-  std::erase_if(known.reads, [&](const StreamAccess& read) { return read.stream == access.stream; });
-  known.reads.push_back(access);
+  std::erase_if(known.reads, [&](const StreamAccess& read) {
+    return read.stream == access.stream && !read.graph_place.is_beside(access.graph_place);
+  });
+  if (known.reads.size() < most_streams) known.reads.push_back(access);
 }
 
 void StreamOrder::add(const wire::Step& step) {
@@ -98,8 +102,8 @@ void StreamOrder::add(const wire::Step& step) {
   if (step.kind == record_event && events_.size() == most_events) events_.clear();
   if (step.kind == record_event) events_[step.event] = clock;
   for (const auto& buffer : buffers_of(step)) {
-    StreamAccess access{step.kind,   step.launch, step.kernel, step.site,
-                        buffer.slot, false,       *stream,     clock[*stream]};
+    StreamAccess access{step.kind, step.launch, step.kernel,    step.site,       buffer.slot,
+                        false,     *stream,     clock[*stream], step.graph_place};
     if (buffer.surely_read && !buffer.read.empty()) touch(buffer.read.begin, access);
     access.writes = true;
     if (buffer.surely_written && !buffer.written.empty()) touch(buffer.written.begin, access);

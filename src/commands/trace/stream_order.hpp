@@ -1,5 +1,6 @@
-// Finds races between streams with vector clocks. A race is named only where both sides are known to touch
-// the same byte, and whatever may order work in a way that cannot be followed is taken to order everything.
+// Finds races between streams, with vector clocks, and between a graph's branches. A race is named only where
+// both sides are known to touch the same byte, and whatever may order work in a way that cannot be followed
+// is taken to order everything.
 #pragma once
 
 #include <map>
@@ -20,6 +21,7 @@ struct StreamAccess {
   /// Its stream, by the order in which they were first used, and its place in it.
   std::size_t stream = 0;
   std::uint64_t tick = 0;
+  wire::GraphPlace graph_place;
 };
 
 struct StreamRace {
@@ -45,7 +47,7 @@ class StreamOrder {
   };
   struct Accesses {
     std::optional<StreamAccess> write;
-    /// The latest of each stream since then.
+    /// The latest of each stream, and of each branch of a graph, since then.
     std::vector<StreamAccess> reads;
   };
 

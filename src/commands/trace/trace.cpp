@@ -40,7 +40,7 @@ std::vector<ProcessSurvivor> survivors_in_order(const std::deque<ProcessRecord>&
     const auto& sighted = each.second->origin->sighted;
     const auto& process = processes[each.first];
     // Some collectives go by way of the host.
-    return contains(process.kernel(sighted.step.kernel).symbol, "nccl") ||
+    return process.kernel(sighted.step.kernel).is_collective ||
            (process.rank && sighted.kind == wire::from_host && each != all.front());
   };
   std::vector<ProcessSurvivor> own;

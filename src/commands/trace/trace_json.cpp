@@ -13,6 +13,7 @@ std::string_view id_of_fate(Fate fate) {
     case Fate::host: return "host";
     case Fate::parameters: return "parameters";
     case Fate::skipped_steps: return "skipped-steps";
+    case Fate::integers: return "integers";
     case Fate::end: return "end";
     case Fate::failure: return "failure";
     case Fate::unwatched: return "unwatched";

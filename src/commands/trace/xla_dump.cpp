@@ -61,6 +61,7 @@ class XlaReader {
         const auto match = computation.find(line);
         current_ = &computations_[match ? (*match)[1] : ""];
         shapes_.clear();
+        library_calls_.clear();
       } else if (!line.empty() && line.front() >= '1' && line.front() <= '9') {
         add_row(line);
       } else {
@@ -104,6 +105,30 @@ class XlaReader {
     return std::nullopt;
   }
 
+  void note_integers(std::string_view operation, std::string_view shape, std::string_view operands) {
+    static const Pattern integers(R"(\b[su]\d+\[)");
+    const auto names = split(operands, ",");
+    if (operation == "is-finite" ||
+        (operation == "compare" && names.size() == 2 && trim(names[0]) == trim(names[1])))
+      current_->tests_for_nan = true;
+    if ((operation == "convert" || operation == "reduce" || operation == "sort") && integers.found_in(shape))
+      current_->picks_integers = current_->picks_integers ||
+                                 std::ranges::any_of(arrays_named(operands), is_floating, &XlaArray::type);
+  }
+
+  void note_library_call(std::string_view name, std::string_view operation, std::string_view operands,
+                         std::string_view line) {
+    static const Pattern primitive(R"re(op_name="(?:[^"]*/)?([^"/]*)")re");
+    if (const auto place = operation == "custom-call" ? place_in(line) : std::nullopt) {
+      const auto match = primitive.find(line);
+      library_calls_[name] = {std::string(match ? (*match)[1] : ""), *place};
+    }
+    if (operation != "bitcast" && operation != "get-tuple-element") return;
+    for (const auto& same : arrays_named(operands)) {
+      if (same.library_call) library_calls_[name] = *same.library_call;
+    }
+  }
+
   void add_instruction(std::string_view line) {
     static const Pattern form(R"(^ +(?:ROOT )?%?([\w.-]+) = (\(.*?\)|\S+) ([a-z][\w-]*)\(([^)]*)\))");
     static const Pattern called(R"(\bcalls=%?([\w.-]+))");
@@ -118,6 +143,8 @@ class XlaReader {
       current_->has_mask = true;
     current_->computes = current_->computes || arithmetic.matches_whole(operation);
     if (operation != "fusion") {
+      note_integers(operation, (*match)[2], operands);
+      note_library_call((*match)[1], operation, operands, line);
       if (auto place = operation == "parameter" ? std::nullopt : place_in(line))
         current_->operations.push_back({std::string(operation), std::move(*place)});
       return;
@@ -141,7 +168,10 @@ class XlaReader {
     return mapped(operand.find_all(operands), [&](const Match& match) {
       const auto arrays = xla_arrays(shapes_[match[1]]);
       const auto index = static_cast<std::size_t>(parse_int(match[2]).value_or(0));
-      return index < arrays.size() ? arrays[index] : XlaArray{};
+      auto array = index < arrays.size() ? arrays[index] : XlaArray{};
+      if (const auto call = library_calls_.find(match[1]); call != library_calls_.end())
+        array.library_call = call->second;
+      return array;
     });
   }
 
@@ -153,6 +183,7 @@ class XlaReader {
   XlaFusion* current_ = nullptr;
   /// Of the current computation's instructions.
   std::map<std::string_view, std::string_view> shapes_;
+  std::map<std::string_view, FusedOperation> library_calls_;
   std::map<std::string, XlaFusion> fusions_;
 };
 

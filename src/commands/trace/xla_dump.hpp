@@ -20,6 +20,8 @@ struct XlaArray {
   /// 0 for a type whose size is not known.
   std::uint64_t bytes = 0;
   TensorShape shape;
+  /// For an operand, the call to cuBLAS or the like that wrote it.
+  std::optional<FusedOperation> library_call;
 };
 
 struct XlaFusion {
@@ -30,6 +32,9 @@ struct XlaFusion {
   /// It has a constant that is not finite, and whether it does any arithmetic.
   bool has_mask = false;
   bool computes = false;
+  /// It has an argmax, an argsort or a cast of numbers to integers.
+  bool picks_integers = false;
+  bool tests_for_nan = false;
 };
 
 /// By the name of the kernel.

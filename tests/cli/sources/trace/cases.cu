@@ -4,6 +4,8 @@
 #include "survival.cuh"
 #ifdef __CUDACC__
 #include "gpu_only.cuh"
+#else
+#include "simulated_only.hpp"
 #endif
 
 /// Python calls it too.

@@ -137,6 +137,35 @@ def jax_logarithm():
         print(step(weights, jnp.ones((10, 100)).at[0, 77].set(odd)).sum())
 
 
+def cupy_argmax():
+    import cupy
+
+    print(cupy.log(cupy.linspace(-1, 2, 4096)).argmax())  # here: cupy_argmax
+
+
+def jax_argmax():
+    import jax.numpy as jnp
+
+    logarithms = jnp.log(jnp.linspace(-1, 2, 4096))  # here: jax_argmax
+    print(jnp.isnan(logarithms).sum(), logarithms.argmax())
+
+
+def jax_library_product():
+    import os
+
+    os.environ["XLA_FLAGS"] += " --xla_gpu_enable_triton_gemm=false"
+    import jax
+    import jax.numpy as jnp
+
+    @jax.jit
+    def layers(x, weights):
+        hidden = jnp.tanh(x @ weights)
+        product = (hidden * 1e30) @ (weights * 1e30)  # here: jax_library_product
+        return jnp.sin(product).sum()
+
+    print(layers(*jax.random.uniform(jax.random.key(0), (2, 256, 256), getattr(jnp, sys.argv[2]))))
+
+
 def jax_training():
     """Attention with a mask of -inf, a root that `where` discards, and arrays that move between steps."""
     import jax
@@ -196,6 +225,104 @@ def torch_fused_scaler():
 
 def torch_after_scaler():
     scaled_training(20)
+
+
+def torch_own_scaler():
+    """It fetches the norm of the gradients, and skips the step if that is not finite."""
+    import math
+
+    import torch
+
+    torch.manual_seed(0)
+    model = torch.nn.Sequential(torch.nn.Linear(64, 256), torch.nn.GELU(), torch.nn.Linear(256, 10)).cuda()
+    optimiser, x, scale = torch.optim.AdamW(model.parameters()), torch.randn(16, 64, device="cuda"), 2.0**24
+    for _ in range(30):
+        with torch.autocast("cuda", torch.float16):
+            loss = torch.nn.functional.mse_loss(model(x), 30 * x[:, :10])
+        optimiser.zero_grad()
+        (loss * scale).backward()
+        if math.isfinite(torch.nn.utils.clip_grad_norm_(model.parameters(), 1).item()):
+            optimiser.step()
+        else:
+            scale /= 2
+    assert 1 < scale < 2**24
+
+
+def torch_scaler_in_vain():
+    import torch
+
+    model, scaler = torch.nn.Linear(8, 8).cuda(), torch.amp.GradScaler()
+    optimiser = torch.optim.SGD(model.parameters(), 0.1)
+    for _ in range(3):
+        with torch.autocast("cuda", torch.float16):
+            points = model(torch.randn(32, 8, device="cuda")).float()
+        distances = (points[:, None] - points[None]).pow(2).sum(-1).sqrt()  # here: torch_scaler_in_vain
+        optimiser.zero_grad()
+        scaler.scale(distances.mean()).backward()
+        scaler.step(optimiser)
+        scaler.update()
+
+
+def scores(rows=64):
+    import torch
+
+    return torch.randn(rows, 100, device="cuda").sqrt()  # here: scores
+
+
+def torch_argmax():
+    print(scores().argmax(-1).tolist())
+
+
+def torch_accuracy():
+    import torch
+
+    _, predicted = torch.max(scores(), 1)
+    print((predicted == 3).float().mean().item())
+
+
+def torch_ranking():
+    print(scores(10_000).flatten().argsort()[:3].tolist())
+
+
+def torch_top():
+    print(scores().topk(5).indices.tolist())
+
+
+def torch_black_image():
+    print((scores() * 255).clamp(0, 255).byte().cpu().sum())
+
+
+def torch_threshold():
+    print((scores() > 0.5).float().mean().item())
+
+
+def torch_filters():
+    """NaNs that the program knows of, and leaves out."""
+    for _ in range(5):
+        known = scores().requires_grad_()
+        valid = known > 0
+        print((known[valid].sum() / valid.sum()).item(), known.isnan().sum().item())
+        print(known.nan_to_num().argmax(-1).tolist(), known.nanmedian().item(), known.nanquantile(0.3).item())
+        known.max(1).values.nan_to_num().sum().backward()
+
+
+def torch_compiled_argmax():
+    import torch
+
+    print(torch.compile(lambda x: (x * 2).argmax(-1))(scores()).tolist())
+
+
+def torch_compiled_product():
+    import torch
+
+    @torch.compile
+    def layers(x, small, large):
+        gate = (x @ small).tanh()
+        value = x @ large  # here: torch_compiled_product
+        return ((gate * value) @ small).sum()
+
+    x, small = torch.rand(2, 256, 256, device="cuda", dtype=torch.float16)
+    print(layers(x, small / 256, small * 4000).item())
 
 
 def torch_convolutions():
@@ -287,13 +414,50 @@ def torch_compiled():
 
 def torch_ranks():
     """For torchrun. The NaN begins on rank 1, and all_reduce takes it to the other."""
+    import os
+
     import torch
 
-    torch.distributed.init_process_group("gloo")
+    # NCCL takes two ranks on one GPU only if they seem to be on two machines.
+    os.environ["NCCL_HOSTID"] = os.environ["RANK"]
+    torch.distributed.init_process_group(sys.argv[2])
     values = torch.full((64,), 0.5 - torch.distributed.get_rank(), device="cuda").sqrt()  # here: torch_ranks
     torch.distributed.all_reduce(values)
     print((values * 2).sum().item())
     torch.distributed.destroy_process_group()
+
+
+def torch_data_parallel():
+    """For torchrun. NCCL asks for kernels that only newer GPUs have."""
+    import os
+
+    import torch
+
+    os.environ["NCCL_HOSTID"] = os.environ["RANK"]
+    torch.distributed.init_process_group(sys.argv[2])
+    model = torch.nn.parallel.DistributedDataParallel(torch.nn.Linear(1024, 1024).cuda())
+    optimiser, scaler = torch.optim.AdamW(model.parameters()), torch.amp.GradScaler()
+    for _ in range(8):
+        with torch.autocast("cuda", torch.float16):
+            # Only rank 1 overflows, and the other gets its infinities.
+            loss = model(torch.randn(4, 1024, device="cuda")).sum() * (0.001 + torch.distributed.get_rank())
+        optimiser.zero_grad()
+        scaler.scale(loss).backward()
+        scaler.unscale_(optimiser)
+        torch.nn.utils.clip_grad_norm_(model.parameters(), 1).item()
+        scaler.step(optimiser)
+        scaler.update()
+    assert scaler.get_scale() < 65536
+    torch.distributed.destroy_process_group()
+
+
+def cupy_ranks():
+    """For mpirun."""
+    import cupy
+    from mpi4py import MPI
+
+    roots = cupy.sqrt(cupy.full(64, 0.5 - MPI.COMM_WORLD.rank))  # here: cupy_ranks
+    print((cupy.asarray(MPI.COMM_WORLD.allreduce(roots.get())) * 2).sum())
 
 
 globals()[sys.argv[1]]()

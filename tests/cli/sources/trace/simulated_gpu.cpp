@@ -31,6 +31,7 @@ struct OneThread {
   }
 };
 
+std::map<void*, size_t> allocations;
 int fault = 0;
 sigjmp_buf after_fault;
 
@@ -45,7 +46,8 @@ int run_kernel(const Function& function, unsigned threads, void** arguments) {
     return 0;
   }
   const Job* elsewhere = *static_cast<Job**>(arguments[1]);
-  const Job& job = elsewhere ? *elsewhere : *static_cast<Job*>(arguments[0]);
+  Job job = elsewhere ? *elsewhere : *static_cast<Job*>(arguments[0]);
+  take_ticket(job);
   for (unsigned thread = 0; thread < threads; ++thread) scan_thread(job, thread, threads);
   if (job.ends_step || job.sends_buffers) end_job(OneThread{}, job);
   return 0;
@@ -76,6 +78,7 @@ int cuCtxSynchronize() { return fault; }
 
 int cuGetErrorName(int status, const char** name) {
   return *name = status == 700   ? "CUDA_ERROR_ILLEGAL_ADDRESS"
+                 : status == 209 ? "CUDA_ERROR_NO_BINARY_FOR_GPU"
                  : status == 100 ? "CUDA_ERROR_NO_DEVICE"
                                  : "CUDA_ERROR_INVALID_VALUE",
          0;
@@ -83,11 +86,16 @@ int cuGetErrorName(int status, const char** name) {
 int cuGetErrorString(int status, const char** text) { return cuGetErrorName(status, text); }
 
 int cuMemAlloc_v2(void** at, size_t size) {
-  return *at = memset(aligned_alloc(512, (size + 511) / 512 * 512), 0, size), 0;
+  size_t used = size;
+  for (const auto& [start, bytes] : allocations) used += bytes;
+  if (getenv("GPU_MEBIBYTES") && used > std::stoul(getenv("GPU_MEBIBYTES")) << 20U) return 2;
+  *at = memset(aligned_alloc(512, (size + 511) / 512 * 512), 0, size);
+  return allocations[*at] = size, 0;
 }
 int cuMemAllocManaged(void** at, size_t size, unsigned) { return cuMemAlloc_v2(at, size); }
 int cuMemAllocAsync(void** at, size_t size, void*) { return cuMemAlloc_v2(at, size); }
-int cuMemFreeAsync(void* at, void*) { return free(at), 0; }
+int cuMemFree_v2(void* at) { return allocations.erase(at), free(at), 0; }
+int cuMemFreeAsync(void* at, void*) { return cuMemFree_v2(at); }
 int cuMemHostRegister_v2(void*, size_t, unsigned) { return 0; }
 int cuMemHostGetDevicePointer_v2(void** device, void* host, unsigned) { return *device = host, 0; }
 int cuMemcpy(void* to, const void* from, size_t size) { return memcpy(to, from, size), fault; }
@@ -95,7 +103,6 @@ int cuMemsetD8_v2(void* to, unsigned char value, size_t size) { return memset(to
 int cuMemsetD16Async(unsigned short* to, unsigned short value, size_t count, void*) {
   return std::fill_n(to, count, value), fault;
 }
-int cuMemFree_v2(void* at) { return free(at), 0; }
 int cuMemcpyHtoDAsync_v2(void* to, const void* from, size_t size, void*) { return cuMemcpy(to, from, size); }
 int cuMemcpyWithAttributesAsync(void* to, const void* from, size_t size, void*, void*) {
   return cuMemcpy(to, from, size);
@@ -112,6 +119,7 @@ int cuModuleLoadData(void** module, const void*) {
   return *module = new char, getenv("CUDA_DISABLE_PTX_JIT") ? 223 : 0;
 }
 int cuModuleGetFunction(Function** function, void*, const char* name) {
+  if (strstr(name, "for_a_newer_gpu")) return 209;
   return *function = new Function{name, {}, {sizeof(Job), sizeof(Job*)}}, 0;
 }
 int cuLaunchKernel(Function* function, unsigned blocks, unsigned, unsigned, unsigned threads, unsigned,

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdio>
 #include <cstring>
 #include <functional>
 #include <map>
@@ -189,7 +190,10 @@ int cuGraphDestroyNode(Node*) { return 801; }
 int cuGraphInstantiateWithFlags(Graph** executable, const Graph* graph, unsigned long) {
   return *executable = graph->copy(), 0;
 }
-int cuGraphLaunch(const Graph* executable, void*) { return executable->run(), 0; }
+int cuGraphLaunch(const Graph* executable, void*) {
+  if (getenv("SHOW_REPLAYS")) fputs("replay\n", stderr);
+  return executable->run(), 0;
+}
 int cuGraphExecDestroy(Graph*) { return 0; }
 int cuGraphExecUpdate_v2(Graph* executable, const Graph* graph, void*) {
   // Stands for any update that works for the program's graph, and not for the one with scans.

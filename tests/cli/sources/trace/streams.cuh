@@ -119,6 +119,31 @@ CASE(in_a_graph_replay) {
   for (int replay = 0; replay < 5; ++replay) cudaGraphLaunch(executable, stream);
 }
 
+// Two of its launches never change, and one does each time.
+CASE(in_a_tight_loop) {
+  float* values = upload(ramp(21, 1000.5F / 1024));
+  float* roots = allocate<float>();
+  for (int round = 0; round < 1010; ++round) {
+    launch(lower, 256, values, 1.0F / 1024);
+    launch(root<float>, 22, values, roots);
+    launch(fill, 256, values + 256, static_cast<float>(round));
+  }
+  printf("%g %g\n", download(values)[21], download(values)[256]);
+}
+
+CASE(loops_that_take_turns) {
+  float* values = upload(ramp());
+  const cudaStream_t streams[] = {new_stream(), new_stream()};
+  cudaDeviceSynchronize();
+  for (int loop = 0; loop < 20; ++loop) {
+    for (int round = 0; round < (loop == 0 ? 5000 : 300); ++round)
+      launch_in(streams[loop % 2], lower, round % 300 < 280 ? 64 : 32, values + loop % 2 * 256,
+                static_cast<float>(loop + 1));
+  }
+  cudaDeviceSynchronize();
+  for (const int index : {0, 40, 256, 300}) printf("%g\n", download(values)[index]);
+}
+
 CASE(in_an_updated_graph) {
   const auto stream = new_stream();
   float* good = upload(ramp());

@@ -17,6 +17,28 @@ void root_where_positive() {
 }
 CASE(nan_that_is_discarded) { root_where_positive(); }
 
+template <typename Kernel>
+void integers_of_roots(Kernel kernel) {
+  float* roots = allocate<float>();
+  int* integers = allocate<int>();
+  launch(root<float>, n, upload(ramp(7)), roots);
+  launch(kernel, n, roots, integers);
+  cudaFree(roots);
+  download(integers);
+}
+__global__ void shade(const float* in, int* out) { out[THREAD] = static_cast<int>(in[THREAD] * 255); }
+__global__ void larger_of_pair(const float* in, int* out) {
+  out[THREAD] = in[THREAD] > in[THREAD ^ 1] ? THREAD : THREAD ^ 1;
+}
+__global__ void shade_if_finite(const float* in, int* out) {
+  out[THREAD] = std::isfinite(in[THREAD]) ? static_cast<int>(in[THREAD] * 255) : -1;
+}
+__global__ void mark_nans(const float* in, int* out) { out[THREAD] = std::isnan(in[THREAD]) ? 1 : 0; }
+CASE(nan_that_is_rounded) { integers_of_roots(shade); }
+CASE(nan_that_is_compared) { integers_of_roots(larger_of_pair); }
+CASE(nan_that_is_passed_over) { integers_of_roots(shade_if_finite); }
+CASE(nan_that_is_counted) { integers_of_roots(mark_nans); }
+
 __global__ void logarithm(const float* in, float* out) { out[THREAD] = logf(in[THREAD]); }
 CASE(after_a_harmless_nan) {
   root_where_positive();

@@ -12,7 +12,8 @@ FUZZ_TARGET(compiled_program) {
     for (const auto& array : fusion.results) require(array.shape.sizes.size() == array.shape.strides.size());
     require(suspects_among(fusion.operations, true).empty() == fusion.operations.empty());
   }
-  for (const auto& operation : operations_of_kernel(input, "kernel", input))
+  for (const auto& operation :
+       operations_of_call({input, static_cast<int>(input.size() % 40), "kernel"}, input))
     require(is_users_file(operation.place.file));
   static_cast<void>(parse_guarded([&] { return ptx_in_cubin(input); }));
 }

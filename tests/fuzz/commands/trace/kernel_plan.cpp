@@ -16,11 +16,12 @@ FUZZ_TARGET(kernel_plan) {
       const auto plan =
           plan_kernel(std::string(function.name), ptx_parameters(function), {function, input, true}, {});
       require(plan.encoded().size() <= wire::longest_message);
-      const auto values =
-          wire::evaluate(plan.terms, {65535, 7, 1}, {1024, 1, 3}, [&](const wire::Term& term) {
-            require(term.value + (term.bits / 8) <= plan.parameters.at(term.a).size);
-            return wire::Interval{term.value - 4, term.value - 4};
-          });
+      const auto value_of = [&](const wire::Term& term) {
+        require(term.value + (term.bits / 8) <= plan.parameters.at(term.a).size);
+        return wire::Interval{term.value - 4, term.value - 4};
+      };
+      std::vector<wire::Interval> values;
+      wire::evaluate(plan.terms, {65535, 7, 1}, {1024, 1, 3}, value_of, values);
       for (const auto& planned : plan.slots) {
         require(std::max(planned.slot.loads, planned.slot.stores) < std::max<std::size_t>(values.size(), 1));
         const auto& slot = planned.slot;

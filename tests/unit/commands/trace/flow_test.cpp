@@ -29,6 +29,8 @@ class Script {
     result.written = {result.begin, result.end};
     result.slot.writes = true;
     result.is_new = used_.insert(output).second;
+    result.is_young = result.is_new;
+    result.slot.layout.type = type;
     if (holds != Holds::numbers) {
       const bool is_nan = holds == Holds::nan;
       const auto kind = is_nan ? wire::new_nan : wire::new_infinity;
@@ -45,8 +47,36 @@ class Script {
       buffer.slot.reads = true;
       buffer.is_whole_array = input != workspace;
     }
-    flow.add({&step, 1},
-             {.phase = phase, .python_stack = step.site, .line = step.site, .only_moves = only_moves});
+    flow.add({&step, 1}, {.phase = phase,
+                          .python_stack = step.site,
+                          .line = step.site,
+                          .only_moves = only_moves,
+                          .only_copies = only_copies_,
+                          .deciding = deciding_});
+  }
+
+  void decide(int line, int input, int output, Deciding deciding) {
+    const auto usual = std::exchange(type, wire::Type::integer);
+    deciding_ = deciding;
+    run(line, {input}, output, Holds::numbers);
+    deciding_ = Deciding::no;
+    type = usual;
+  }
+
+  void convert(int line, int input, int output) {
+    only_copies_ = true;
+    run(line, {input}, output, Holds::numbers);
+    only_copies_ = false;
+  }
+
+  /// The program fetches the gradient's norm, and runs the optimizer only if that is finite.
+  void step_with_own_scaler(Holds gradient) {
+    run(1, {9}, 1, Holds::numbers);
+    run(2, {1}, 2, gradient, backward);
+    run(3, {2}, 3, gradient);
+    fetch(3);
+    if (gradient == Holds::numbers) run(4, {2}, 9, gradient, optimizer);
+    for (const int used : {1, 2, 3}) free(used);
   }
 
   void fill(int line, int output, Holds holds) { run(line, {}, output, holds, {}, true); }
@@ -84,8 +114,12 @@ class Script {
 
   static constexpr int workspace = 99;
   NonFiniteFlow flow;
+  /// Of the tensors that are written from now on.
+  wire::Type type = wire::Type::f32;
 
  private:
+  bool only_copies_ = false;
+  Deciding deciding_ = Deciding::no;
   std::uint64_t launches_ = 0;
   std::set<int> used_;
 };
@@ -100,6 +134,14 @@ TEST(Flow, ANanThatIsDiscardedIsHarmlessThoughItsTensorLivesOn) {
   script.fetch(3);
   EXPECT_EQ(script.survivors(), Fates());
   EXPECT_EQ(script.flow.nan_origins(), 1);
+}
+
+TEST(Flow, AFlagThatIsWrittenOverANanLeavesNoneBehind) {
+  PatchMap patches;
+  patches.put({.extent = {64, 68}, .carriers = {{std::make_shared<Origin>(), true}}});
+  ASSERT_FALSE(patches.empty());
+  patches.clear({64, 65});
+  EXPECT_TRUE(patches.empty());
 }
 
 TEST(Flow, ANanThatNothingDiscardedSurvivesToTheEnd) {
@@ -195,6 +237,98 @@ TEST(Flow, AGradScalerThatSkipsEveryStepIsNotMendingAnything) {
   Script script;
   for (int step = 0; step < 30; ++step) script.scaled_step(Holds::numbers, Holds::nan);
   EXPECT_EQ(script.survivors(), Fates({{3, Fate::skipped_steps}}));
+}
+
+TEST(Flow, AScaleThatSuitsFp16CannotOverflowFp32) {
+  Script script;
+  script.type = wire::Type::f16;
+  script.scaled_step(Holds::numbers, Holds::overflow);
+  EXPECT_TRUE(script.flow.survivors().empty());
+  script.type = wire::Type::f32;
+  script.scaled_step(Holds::numbers, Holds::overflow);
+  EXPECT_EQ(script.survivors(), Fates({{3, Fate::skipped_steps}}));
+}
+
+TEST(Flow, WhatAnotherRankSendsMayHaveOverflowedUnderTheSameScale) {
+  Script script;
+  script.type = wire::Type::f16;
+  script.scaled_step(Holds::numbers, Holds::numbers);
+  script.type = wire::Type::f32;
+  script.run(6, {}, 3, Holds::nan, {.is_backward = true, .receives = true});
+  script.fetch(3);
+  script.run(4, {3}, 4, Holds::numbers, {.checks_gradients = true});
+  EXPECT_EQ(script.survivors(), Fates());
+}
+
+/// An x is a step whose gradient overflows.
+Script with_own_scaler(std::string_view steps, wire::Type type = wire::Type::f16) {
+  Script script;
+  script.type = type;
+  for (const char step : steps) script.step_with_own_scaler(step == 'x' ? Holds::overflow : Holds::numbers);
+  return script;
+}
+
+TEST(Flow, AnyLossScalerMayFetchAnOverflowIfTheOptimizerGoesOnWithoutIt) {
+  EXPECT_EQ(with_own_scaler("xxxxx..x.").survivors(), Fates());
+  EXPECT_EQ(with_own_scaler("xxxxx..x.").flow.skipped_steps(), 6);
+  EXPECT_EQ(with_own_scaler("xx....x").survivors(), Fates());
+}
+
+TEST(Flow, OverflowsThatNoScaleIsSeenToMendSurvive) {
+  const Fates fetched{{2, Fate::host}};
+  EXPECT_EQ(with_own_scaler("...x").survivors(), fetched);
+  EXPECT_EQ(with_own_scaler("x..xxxxxx").survivors(), fetched);
+  EXPECT_EQ(with_own_scaler("x..", wire::Type::bf16).survivors(), fetched);
+  EXPECT_EQ(with_own_scaler(std::string(40, 'x')).flow.survivors().size(), 1);
+}
+
+TEST(Flow, AnOverflowThatWasFetchedAndThenAppliedSurvives) {
+  auto script = with_own_scaler("x.");
+  script.run(2, {1}, 2, Holds::overflow, backward);
+  script.fetch(2);
+  script.run(4, {2}, 9, Holds::nan, optimizer);
+  EXPECT_EQ(script.survivors(), Fates({{2, Fate::parameters}}));
+}
+
+/// Tensor 2 is what a NaN of line 1 decided.
+Script decided(Deciding deciding) {
+  Script script;
+  script.run(1, {9}, 1, Holds::nan);
+  script.decide(2, 1, 2, deciding);
+  script.free(1);
+  return script;
+}
+
+TEST(Flow, ANanSurvivesInIntegersThatAreUsed) {
+  const Fates in_integers{{1, Fate::integers}};
+  auto fetched = decided(Deciding::picks);
+  fetched.fetch(2);
+  EXPECT_EQ(fetched.survivors(), in_integers);
+  auto read = decided(Deciding::picks);
+  read.run(3, {2}, 3, Holds::numbers);
+  EXPECT_EQ(read.survivors(), in_integers);
+}
+
+TEST(Flow, IntegersThatAreAByProductOrATestForNanAreHarmless) {
+  auto unused = decided(Deciding::picks);
+  unused.run(3, {2}, 3, Holds::numbers, backward);
+  unused.free(2);
+  unused.run(4, {9}, 2, Holds::numbers);
+  unused.fetch(2);
+  EXPECT_EQ(unused.survivors(), Fates());
+  auto test = decided(Deciding::no);
+  test.fetch(2, tensor_bytes);
+  EXPECT_EQ(test.survivors(), Fates());
+}
+
+TEST(Flow, AComparisonMattersAsAnAnswerAndNotAsAFilter) {
+  auto answer = decided(Deciding::compares);
+  answer.convert(3, 2, 3);
+  EXPECT_EQ(answer.survivors(), Fates({{1, Fate::integers}}));
+  auto filter = decided(Deciding::compares);
+  filter.convert(3, 2, 3);
+  filter.run(4, {2, 9}, 4, Holds::numbers);
+  EXPECT_EQ(filter.survivors(), Fates());
 }
 
 class StreamScript {

@@ -31,10 +31,12 @@ struct Addressing {
 
   /// In bytes from the pointer, for 4 blocks of 256 threads.
   std::optional<std::pair<std::int64_t, std::int64_t>> stores(std::int64_t number) const {
-    const auto values = wire::evaluate(plan.terms, {4, 1, 1}, {256, 1, 1}, [&](const wire::Term& term) {
+    const auto value_of = [&](const wire::Term& term) {
       const auto value = term.a == 0 ? array_start : number;
       return wire::Interval{value, value};
-    });
+    };
+    std::vector<wire::Interval> values;
+    wire::evaluate(plan.terms, {4, 1, 1}, {256, 1, 1}, value_of, values);
     if (slot().stores == 0 || !values.at(slot().stores).is_known()) return std::nullopt;
     return std::pair(values[slot().stores].low - array_start, values[slot().stores].high + 1 - array_start);
   }
@@ -135,11 +137,46 @@ TEST(CompiledPrograms, XlaTellsEachKernelsArraysAndLines) {
 
 TEST(CompiledPrograms, InductorsNodesLeadToTheUsersLines) {
   const auto text = seed_text("inductor");
-  const auto operations = operations_of_kernel(text, "kernel", text);
+  const auto operations = operations_of_call({text, 0, "kernel"}, text);
   EXPECT_EQ(operations_in_words(operations), Strings({"log train.py:6", "div train.py:7"}));
   EXPECT_EQ(operations_in_words(operations_on_line(operations, "tmp2 = (tmp0 / tmp1)")),
             Strings({"div train.py:7"}));
-  EXPECT_TRUE(operations_of_kernel(text, "other", text).empty());
+  EXPECT_TRUE(operations_of_call({text, 0, "other"}, text).empty());
+}
+
+TEST(CompiledPrograms, CallsThatInductorReorderedOrSharesKeepTheirLines) {
+  const auto text = seed_text("inductor_calls");
+  const auto at = [&](int line, std::string_view kernel) {
+    return operations_in_words(operations_of_call({text, line, kernel}, text));
+  };
+  EXPECT_EQ(at(2, "gemm"), Strings({"mm train.py:4"}));
+  EXPECT_EQ(at(4, "gemm"), Strings({"mm train.py:3"}));
+  EXPECT_EQ(at(6, "winograd"), Strings({"convolution train.py:5"}));
+  EXPECT_EQ(at(3, "kernel"), Strings({"log train.py:4"}));
+  EXPECT_EQ(at(5, "kernel"), Strings({"log train.py:5"}));
+  // One of the two became a kernel, and nothing says which.
+  EXPECT_EQ(at(7, "gemm"), Strings());
+}
+
+TEST(CompiledPrograms, XlaTellsWhatPicksIntegersAndWhichCallWroteAnOperand) {
+  const auto fusions = read_xla_module(seed_text("xla_integers"));
+  const auto& argmax = fusions.at("argmax");
+  const auto& counter = fusions.at("counter");
+  EXPECT_EQ(std::pair(argmax.picks_integers, argmax.tests_for_nan), std::pair(true, false));
+  EXPECT_EQ(std::pair(counter.picks_integers, counter.tests_for_nan), std::pair(false, true));
+  EXPECT_EQ(operations_in_words({argmax.operands.at(0).library_call.value_or(FusedOperation{})}),
+            Strings({"dot_general train.py:9"}));
+  EXPECT_FALSE(counter.operands.at(0).library_call);
+}
+
+TEST(Deciding, NamesTellAnArgmaxFromAMaximumAndAnOrderFromATestForNan) {
+  EXPECT_EQ(deciding_by_name("at::native::ReduceOp<float, at::native::ArgMaxOps<float>>"), Deciding::picks);
+  EXPECT_EQ(deciding_by_name("at::native::ReduceOp<float, at::native::MaxNanFunctor<float>>"), Deciding::no);
+  EXPECT_EQ(deciding_by_name("at::native::compare_scalar_kernel<float>"), Deciding::compares);
+  EXPECT_EQ(deciding_by_name("at::native::(anonymous namespace)::CompareEqFunctor<float>"), Deciding::no);
+  EXPECT_EQ(deciding_by_name("triton_per_fused_add_argmax_0"), Deciding::picks);
+  EXPECT_EQ(deciding_by_name("cupy_argmin"), Deciding::picks);
+  EXPECT_EQ(deciding_by_name("cupy_nanargmin"), Deciding::no);
 }
 
 }  // namespace
