@@ -21,7 +21,7 @@ WORKLOADS = [
     ("memory", 1000, 1.4),
     ("in-place", 1000, 1.8),
     ("launch", 50_000, 2),
-    ("changing-launch", 50_000, 2.5),
+    ("changing-launch", 50_000, 2),
     ("arena", 5000, 5),
 ]
 SANITIZER_SHARE = 50

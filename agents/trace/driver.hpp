@@ -21,7 +21,6 @@ inline constexpr Status not_found = 500;
 inline constexpr Status not_ready = 600;
 
 inline constexpr unsigned non_blocking = 1;
-inline constexpr int relaxed_capture = 2;
 
 inline constexpr Address legacy_stream = 1;
 inline constexpr Address per_thread_stream = 2;
@@ -160,8 +159,6 @@ inline constinit Function<Status(Handle, int*, void*, Handle*, const Handle**, s
     "cuStreamGetCaptureInfo_v2"};
 inline constinit Function<Status(Handle, int*, void*, Handle*, const Handle**, const void**, std::size_t*)>
     capture_info_with_data{"cuStreamGetCaptureInfo_v3"};
-inline constinit Function<Status(Handle, int)> begin_capture{"cuStreamBeginCapture_v2"};
-inline constinit Function<Status(Handle, Handle*)> end_capture{"cuStreamEndCapture"};
 inline constinit Function<Status(Handle, Handle*)> green_context{"cuStreamGetGreenCtx"};
 inline constinit Function<Status(int*)> exchange_capture_mode{"cuThreadExchangeStreamCaptureMode"};
 inline constinit Function<Status(Handle, Address, std::uint32_t, unsigned)> wait_for_value{
@@ -201,10 +198,13 @@ inline constinit Function<Status(Handle, const Handle*, const Handle*, std::size
     "cuGraphAddDependencies"};
 inline constinit Function<Status(Handle)> destroy_node{"cuGraphDestroyNode"};
 inline constinit Function<Status(Handle, int, void*)> kernel_node_attribute{"cuGraphKernelNodeGetAttribute"};
+inline constinit Function<Status(Handle*, unsigned)> create_graph{"cuGraphCreate"};
 inline constinit Function<Status(Handle*, Handle)> clone_graph{"cuGraphClone"};
 inline constinit Function<Status(Handle)> destroy_graph{"cuGraphDestroy"};
 inline constinit Function<Status(Handle*, Handle, std::uint64_t)> instantiate{"cuGraphInstantiateWithFlags"};
 inline constinit Function<Status(Handle, Handle, void*)> update_executable{"cuGraphExecUpdate_v2"};
+inline constinit Function<Status(Handle, Handle, const KernelNode*)> set_kernel_node{
+    "cuGraphExecKernelNodeSetParams_v2"};
 inline constinit Function<Status(Handle, Handle)> launch_graph{"cuGraphLaunch"};
 inline constinit Function<Status(Handle)> destroy_executable{"cuGraphExecDestroy"};
 
@@ -218,7 +218,7 @@ class OutsideCapture {
   ~OutsideCapture() { cu::exchange_capture_mode(&mode_); }
 
  private:
-  int mode_ = relaxed_capture;
+  int mode_ = 2;  // CU_STREAM_CAPTURE_MODE_RELAXED
 };
 
 /// Work sent to such a stream does not run now.

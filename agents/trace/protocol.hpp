@@ -379,15 +379,6 @@ inline constexpr std::size_t step_slots = 16384;
 /// often about infinities.
 inline constexpr std::uint8_t most_questions = 3;
 
-/// A launch that repeats runs as a graph, with its scan. The graph's parameters are fixed, so each replay
-/// takes the next ticket of its ring to learn its step.
-struct alignas(8) Ticket {
-  std::uint32_t slot;
-  std::uint32_t sequence;
-};
-using TicketRing = std::array<Ticket, 4096>;
-inline constexpr std::size_t ticket_rings = 16;
-
 /// Memory that a process, its GPUs and warpmend all see. It outlives a crash of the process.
 struct Board {
   Settings settings;
@@ -404,7 +395,6 @@ struct Board {
   std::array<std::uint32_t, step_slots> done;
   std::array<Step, step_slots> steps;
   std::array<std::array<std::uint8_t, 2>, 65536> questions;
-  std::array<TicketRing, ticket_rings> tickets;
   Transfer transfer;
 };
 

@@ -36,8 +36,6 @@ extern "C" __global__ void __launch_bounds__(scan_threads, 3) warpmend_scan(Job 
     }
   }
   __syncthreads();
-  // By the warp that a small scan leaves idle. Only the job's end needs it.
-  if (threadIdx.x == scan_threads - 1) take_ticket(job);
   // Scanner takes this out of its comment on GPUs where it starts the scan early.
   asm volatile("/*griddepcontrol.wait;*/" ::: "memory");
   scan_thread(job, blockIdx.x * scan_threads + threadIdx.x, gridDim.x * scan_threads);

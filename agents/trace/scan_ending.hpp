@@ -92,16 +92,6 @@ SCAN_RARE bool publish(const Block& block, const Job& job) {
   return true;
 }
 
-SCAN_INLINE void take_ticket(JobHeader& job) {
-  if (job.tickets == 0) return;
-  const Word taken = *pointer_to<volatile Word>(job.tickets_taken);
-  // One load, since it crosses the bus.
-  const std::uint64_t ticket =
-      pointer_to<volatile std::uint64_t>(job.tickets)[taken % std::tuple_size_v<TicketRing>];
-  job.slot = static_cast<Word>(ticket);
-  job.sequence = static_cast<Word>(ticket >> 32U);
-}
-
 template <typename Block>
 SCAN_INLINE void end_job(const Block& block, const Job& job) {
   Board& board = *pointer_to<Board>(job.board);
@@ -128,7 +118,6 @@ SCAN_INLINE void end_job(const Block& block, const Job& job) {
   if (has_window) block.all(true);
   if (block.thread() != 0) return;
   if (has_window) transfer.claimed = 0;
-  if (job.tickets != 0) count_up(*pointer_to<Word>(job.tickets_taken));
   if (job.ends_step) static_cast<volatile Word&>(board.done[job.slot]) = job.sequence;
 }
 

@@ -48,7 +48,7 @@ struct Piece {
   std::uint8_t buffer;
 };
 
-/// In GPU memory, one for each slot of the Board and each ring of tickets, and zero between steps.
+/// In GPU memory, one for each slot of the Board, and zero between steps.
 struct Tally {
   std::array<Place, sighting_kinds> found;
   std::array<std::uint64_t, buffers_per_step> digests_before;
@@ -67,9 +67,6 @@ struct JobHeader {
   Address tally = 0;
   /// Of the steps whose scans had something to tell.
   Address count = 0;
-  /// For a job that takes its step from a TicketRing: that ring, and the count of those taken.
-  Address tickets = 0;
-  Address tickets_taken = 0;
   std::uint32_t slot = 0;
   std::uint32_t sequence = 0;
   std::uint32_t site = 0;

@@ -15,8 +15,8 @@ namespace {
 /// The driver hands out memory in lots of 2 MiB.
 constexpr std::size_t marks_bytes = 4 << 20;
 constexpr Address window_bytes = marks_bytes / sizeof(wire::TileMarks) * wire::tile_bytes;
-/// Behind the tallies lie the count of steps that had something to tell, and that of each ring's tickets.
-constexpr Address counts_offset = (wire::step_slots + wire::ticket_rings) * sizeof(wire::Tally);
+/// Behind the tallies lies the count of steps that had something to tell.
+constexpr Address count_offset = wire::step_slots * sizeof(wire::Tally);
 constexpr Address longest_piece = Address{1} << 32U;
 
 /// From this architecture on, a kernel can be started while the one before it is still ending.
@@ -58,7 +58,7 @@ Scanner::Scanner(Link& link, std::uint64_t id) : link_(link), id_(id) {
 
 bool Scanner::set_up() {
   constexpr unsigned map_to_device = 2;
-  constexpr auto tally_bytes = counts_offset + ((1 + wire::ticket_rings) * sizeof(std::uint32_t));
+  constexpr auto tally_bytes = count_offset + sizeof(std::uint32_t);
   const OutsideCapture outside;
   const auto failed = [&](const char* why) {
     link_.report_gap(why);
@@ -133,23 +133,11 @@ void Scanner::add_jobs(std::span<const Scan> scans, std::span<const wire::Buffer
 void Scanner::assign(wire::Job& job, Marker step, std::uint32_t site) const {
   job.board = board_;
   job.site = site;
-  job.count = tallies_ + counts_offset;
+  job.count = tallies_ + count_offset;
   job.count_when_finite = load_shared(link_.board().count_when_finite);
   job.tally = tallies_ + (step.slot * sizeof(wire::Tally));
   job.slot = step.slot;
   job.sequence = step.sequence;
-}
-
-wire::Job Scanner::with_tickets(wire::Job job, std::size_t ring) const {
-  job.tally = tallies_ + ((wire::step_slots + ring) * sizeof(wire::Tally));
-  job.tickets = on_gpu(&link_.board().tickets[ring]);
-  job.tickets_taken = job.count + ((1 + ring) * sizeof(std::uint32_t));
-  job.is_optional = false;
-  return job;
-}
-
-Address Scanner::on_gpu(const void* part) const {
-  return board_ + number_of(part) - number_of(&link_.board());
 }
 
 unsigned Scanner::blocks_for(const wire::Job& job) const {
@@ -159,37 +147,49 @@ unsigned Scanner::blocks_for(const wire::Job& job) const {
   return static_cast<unsigned>(std::clamp<Address>((tiles + warps - 1) / warps, 1, most_blocks_));
 }
 
+template <typename Use>
+auto Scanner::with_parameters(const wire::Job& job, Address elsewhere, unsigned blocks, Use use) const {
+  std::array<void*, 2> arguments{const_cast<wire::Job*>(&job), &elsewhere};
+  return use(KernelNode{.function = function_,
+                        .grid = {blocks, 1, 1},
+                        .block = {wire::scan_threads, 1, 1},
+                        .arguments = arguments.data()});
+}
+
 Status Scanner::launch(const wire::Job& job, Handle stream) const {
-  Address nowhere = 0;
-  std::array<void*, 2> arguments{const_cast<wire::Job*>(&job), &nowhere};
-  return cu::launch(function_, blocks_for(job), 1, 1, wire::scan_threads, 1, 1, 0, stream, arguments.data(),
-                    nullptr);
+  return with_parameters(job, 0, blocks_for(job), [&](const KernelNode& scan) {
+    return cu::launch(scan.function, scan.grid[0], 1, 1, scan.block[0], 1, 1, 0, stream, scan.arguments,
+                      nullptr);
+  });
 }
 
 Status Scanner::launch_behind_kernel(const wire::Job& job, Handle stream) const {
   constexpr int programmatic_stream_serialization = 6;  // CUlaunchAttributeID
   if (arch_ < first_to_start_early) return launch(job, stream);
-  Address nowhere = 0;
-  std::array<void*, 2> arguments{const_cast<wire::Job*>(&job), &nowhere};
-  const LaunchAttribute starts_early{programmatic_stream_serialization, {1}};
-  const LaunchConfig config{{blocks_for(job), 1, 1}, {wire::scan_threads, 1, 1}, 0, stream, &starts_early, 1};
-  return cu::launch_with_attributes(&config, function_, arguments.data(), nullptr);
+  return with_parameters(job, 0, blocks_for(job), [&](const KernelNode& scan) {
+    const LaunchAttribute starts_early{programmatic_stream_serialization, {1}};
+    const LaunchConfig config{scan.grid, scan.block, 0, stream, &starts_early, 1};
+    return cu::launch_with_attributes(&config, scan.function, scan.arguments, nullptr);
+  });
+}
+
+Status Scanner::set_job(Handle executable, Handle node, const wire::Job& job) const {
+  return with_parameters(job, 0, blocks_for(job), [&](const KernelNode& scan) {
+    return cu::set_kernel_node(executable, node, &scan);
+  });
 }
 
 Handle Scanner::add_node(Handle graph, std::span<const Handle> after, Address job, unsigned blocks) const {
-  wire::Job unused;
-  std::array<void*, 2> arguments{&unused, &job};
-  const KernelNode node{.function = function_,
-                        .grid = {blocks, 1, 1},
-                        .block = {wire::scan_threads, 1, 1},
-                        .arguments = arguments.data()};
-  Handle added = nullptr;
-  return cu::add_kernel_node(&added, graph, after.data(), after.size(), &node) == success ? added : nullptr;
+  return with_parameters({}, job, blocks, [&](const KernelNode& scan) {
+    Handle added = nullptr;
+    return cu::add_kernel_node(&added, graph, after.data(), after.size(), &scan) == success ? added : nullptr;
+  });
 }
 
 void Scanner::wait_on_gpu(Marker step, Handle stream) const {
   constexpr unsigned at_least = 0;
-  cu::wait_for_value(stream, on_gpu(&link_.board().done[step.slot]), step.sequence, at_least);
+  const Address flag = board_ + number_of(&link_.board().done[step.slot]) - number_of(&link_.board());
+  cu::wait_for_value(stream, flag, step.sequence, at_least);
 }
 
 }  // namespace warpmend::tracer

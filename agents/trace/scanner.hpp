@@ -46,12 +46,12 @@ class Scanner {
   void add_jobs(std::span<const Scan> scans, std::span<const wire::Buffer> buffers, std::size_t first,
                 std::vector<wire::Job>& jobs);
   void assign(wire::Job& job, Marker step, std::uint32_t site) const;
-  /// That job, for any step whose ticket is put in that ring.
-  wire::Job with_tickets(wire::Job job, std::size_t ring) const;
   unsigned blocks_for(const wire::Job& job) const;
   Status launch(const wire::Job& job, Handle stream) const;
   /// For a stream whose latest work is a kernel. Where the GPU can, it starts the scan while that is ending.
   Status launch_behind_kernel(const wire::Job& job, Handle stream) const;
+  /// For a scan node that is to run this job instead. Replays that are already queued keep their job.
+  Status set_job(Handle executable, Handle node, const wire::Job& job) const;
   /// A node that runs the job that it finds at `*job`.
   Handle add_node(Handle graph, std::span<const Handle> after, Address job, unsigned blocks) const;
   bool is_scan(const KernelNode& node) const { return node.function == function_; }
@@ -68,8 +68,8 @@ class Scanner {
  private:
   bool set_up();
   Address marks_for(Address window);
-  /// For a part of the Board.
-  Address on_gpu(const void* part) const;
+  template <typename Use>
+  auto with_parameters(const wire::Job& job, Address elsewhere, unsigned blocks, Use use) const;
 
   Link& link_;
   std::uint64_t id_;

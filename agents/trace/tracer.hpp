@@ -20,13 +20,7 @@ class Tracer {
   static Tracer* get();
 
   explicit Tracer(Link& opened)
-      : link(opened),
-        board(opened.board()),
-        sites(opened),
-        kernels(opened),
-        tensors(opened),
-        ring(board),
-        repeated(board, ring) {}
+      : link(opened), board(opened.board()), sites(opened), kernels(opened), tensors(opened), ring(board) {}
 
   /// For the current context; null when there is none or it cannot be watched.
   Scanner* scanner();

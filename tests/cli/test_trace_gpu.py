@@ -35,6 +35,11 @@ def test_threads_that_launch_at_once(tracing_with):
     assert (status, report["outcome"], report["watched_launches"]) == (0, "clean", 12000)
 
 
+def test_a_tight_loop_does_not_wait_for_the_gpu(tracing_with):
+    status, report = tracing_with("static").report("launches_behind_a_gate")
+    assert (status, report["program_exit"]) == (0, 0)
+
+
 @pytest.mark.parametrize("build", ["static", "lines"])
 def test_the_line_inside_a_kernel_and_its_operands(tracing_with, build):
     found = tracing_with(build).findings("inside_a_kernel")["first-nan"]

@@ -104,10 +104,14 @@ def test_launches_that_repeat_run_as_graphs_and_are_all_watched(tracing):
     assert (status, report["doubts"], report["watched_launches"]) == (0, [], 5000 + 19 * 300)
 
 
-def test_only_a_launch_that_is_the_same_again_runs_as_a_graph(simulated):
-    simulated.user.env["SHOW_REPLAYS"] = "1"
-    result = simulated.user.warpmend("trace", "--", simulated.program, "in_a_tight_loop")
-    assert 1400 < result.stderr.count("replay\n") <= 2 * (1010 - 255)
+@pytest.mark.parametrize(("refusal", "replays"), [({}, 3 * (1010 - 128)), ({"REFUSE_NEW_ARGUMENTS": "1"}, 0)])
+def test_a_tight_loop_runs_as_graphs_where_the_driver_takes_them(simulated, refusal, replays):
+    simulated.user.env |= {"SHOW_REPLAYS": "1"} | refusal
+    result = simulated.user.warpmend("trace", "--json", "--", simulated.program, "in_a_tight_loop")
+    assert (json.loads(result.stdout)["findings"][0]["launch"], result.stderr.count("replay\n")) == (
+        3001,
+        replays,
+    )
 
 
 def test_an_update_that_only_the_scans_prevent_still_works(simulated):

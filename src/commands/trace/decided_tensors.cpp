@@ -1,5 +1,7 @@
 #include "commands/trace/decided_tensors.hpp"
 
+#include "util/lists.hpp"
+
 namespace warpmend {
 
 template <typename Visit>
@@ -30,9 +32,12 @@ Decisions DecidedTensors::decide(std::span<const wire::Step> parts, const StepTr
 
 Decisions DecidedTensors::read_by_launch(std::span<const wire::Step> parts, const StepTraits& traits) {
   Decisions found;
-  if (empty() || traits.phase.is_backward) return found;
+  if (empty()) return found;
   for (const auto& part : parts) {
     for (const auto& buffer : buffers_of(part)) {
+      // A graph's tensors were freed while it was captured, so only their successors show it.
+      if (buffer.is_new) append(found, release({buffer.allocation, buffer.end}));
+      if (traits.phase.is_backward) continue;
       drop_in(buffer.read, [&](Tensor& tensor) {
         if (tensor.operation == part.operation) return false;
         if (!tensor.is_comparison) found.push_back(tensor.decision);

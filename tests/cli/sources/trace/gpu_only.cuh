@@ -135,3 +135,23 @@ CASE(at_the_end_of_a_large_buffer) {
 __global__ void parent(float* values) { root_in_place<<<n / 256, 256>>>(values); }
 CASE(in_a_nested_launch) { launch(parent, 1, upload(ramp(500))); }
 #endif
+
+__global__ void gate(volatile int* state) {
+  for (const auto start = nanoseconds(); *state == 0;) {
+    if (nanoseconds() - start > 5'000'000'000) *state = -1;
+  }
+}
+// As benchmarks do to time a batch. The gate gives up if a launch waits for the GPU.
+CASE(launches_behind_a_gate) {
+  int* state = nullptr;
+  cudaHostAlloc(&state, sizeof *state, cudaHostAllocMapped);
+  float* values = upload(ramp());
+  launch(lower, 256, values, 0.0F);
+  cudaDeviceSynchronize();
+  *state = 0;
+  launch(gate, 1, state);
+  for (int round = 0; round < 300; ++round) launch(lower, 256, values, static_cast<float>(round));
+  require(*static_cast<volatile int*>(state) == 0);
+  *state = 1;
+  require(download(values)[0] == 1 - 299 * 150);
+}

@@ -46,8 +46,7 @@ int run_kernel(const Function& function, unsigned threads, void** arguments) {
     return 0;
   }
   const Job* elsewhere = *static_cast<Job**>(arguments[1]);
-  Job job = elsewhere ? *elsewhere : *static_cast<Job*>(arguments[0]);
-  take_ticket(job);
+  const Job& job = elsewhere ? *elsewhere : *static_cast<Job*>(arguments[0]);
   for (unsigned thread = 0; thread < threads; ++thread) scan_thread(job, thread, threads);
   if (job.ends_step || job.sends_buffers) end_job(OneThread{}, job);
   return 0;

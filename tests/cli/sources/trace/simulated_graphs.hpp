@@ -201,6 +201,12 @@ int cuGraphExecUpdate_v2(Graph* executable, const Graph* graph, void*) {
   if (is_refused || !executable->has_shape_of(*graph)) return update_failure;
   return executable->take_parameters(*graph), 0;
 }
+int cuGraphExecKernelNodeSetParams_v2(Graph* executable, const Node* node,
+                                      const warpmend::tracer::KernelNode* launch) {
+  const auto found = std::ranges::find(executable->nodes, node, &Node::original);
+  if (found == executable->nodes.end() || getenv("REFUSE_NEW_ARGUMENTS")) return 1;
+  return (*found)->set_launch(*launch), 0;
+}
 int cuGraphExecChildGraphNodeSetParams(Graph* executable, const Node* node, const Graph* graph) {
   const auto found = std::ranges::find(executable->nodes, node, &Node::original);
   if (found == executable->nodes.end()) return 1;

@@ -119,7 +119,7 @@ CASE(in_a_graph_replay) {
   for (int replay = 0; replay < 5; ++replay) cudaGraphLaunch(executable, stream);
 }
 
-// Two of its launches never change, and one does each time.
+// One of its kernels gets another argument each time.
 CASE(in_a_tight_loop) {
   float* values = upload(ramp(21, 1000.5F / 1024));
   float* roots = allocate<float>();
@@ -138,7 +138,7 @@ CASE(loops_that_take_turns) {
   for (int loop = 0; loop < 20; ++loop) {
     for (int round = 0; round < (loop == 0 ? 5000 : 300); ++round)
       launch_in(streams[loop % 2], lower, round % 300 < 280 ? 64 : 32, values + loop % 2 * 256,
-                static_cast<float>(loop + 1));
+                static_cast<float>(round % 7));
   }
   cudaDeviceSynchronize();
   for (const int index : {0, 40, 256, 300}) printf("%g\n", download(values)[index]);

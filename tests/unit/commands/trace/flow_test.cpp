@@ -87,6 +87,9 @@ class Script {
     flow.add({&step, 1}, {});
   }
 
+  /// As in a graph, where no step says so.
+  void free_unseen(int number) { used_.erase(number); }
+
   void free(int number) {
     wire::Step step{{.kind = wire::StepKind::release, .buffer_count = 1}};
     step.buffers[0] = tensor(number);
@@ -316,6 +319,11 @@ TEST(Flow, IntegersThatAreAByProductOrATestForNanAreHarmless) {
   unused.run(4, {9}, 2, Holds::numbers);
   unused.fetch(2);
   EXPECT_EQ(unused.survivors(), Fates());
+  auto reused = decided(Deciding::picks);
+  reused.free_unseen(2);
+  reused.run(4, {9}, 2, Holds::numbers);
+  reused.fetch(2);
+  EXPECT_EQ(reused.survivors(), Fates());
   auto test = decided(Deciding::no);
   test.fetch(2, tensor_bytes);
   EXPECT_EQ(test.survivors(), Fates());
