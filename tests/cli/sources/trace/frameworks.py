@@ -187,6 +187,17 @@ def jax_training():
         print(value, jnp.where(x > 0, jnp.sqrt(x), 0).sum())
 
 
+def scaled_step(model, optimiser, scaler, loss):
+    import torch
+
+    optimiser.zero_grad()
+    scaler.scale(loss).backward()
+    scaler.unscale_(optimiser)
+    torch.nn.utils.clip_grad_norm_(model.parameters(), 1).item()
+    scaler.step(optimiser)
+    scaler.update()
+
+
 def scaled_training(spoilt_step=None, fused=False):
     """fp16 under a GradScaler, whose first steps overflow."""
     import torch
@@ -206,12 +217,7 @@ def scaled_training(spoilt_step=None, fused=False):
             scale[2, 3] = -1
         with torch.autocast("cuda", torch.float16):
             loss = torch.nn.functional.mse_loss(model(x, scale), 300 * x[:, :10])
-        optimiser.zero_grad()
-        scaler.scale(loss).backward()
-        scaler.unscale_(optimiser)
-        torch.nn.utils.clip_grad_norm_(model.parameters(), 1).item()
-        scaler.step(optimiser)
-        scaler.update()
+        scaled_step(model, optimiser, scaler, loss)
     assert scaler.get_scale() < 65536
 
 
@@ -441,12 +447,7 @@ def torch_data_parallel():
         with torch.autocast("cuda", torch.float16):
             # Only rank 1 overflows, and the other gets its infinities.
             loss = model(torch.randn(4, 1024, device="cuda")).sum() * (0.001 + torch.distributed.get_rank())
-        optimiser.zero_grad()
-        scaler.scale(loss).backward()
-        scaler.unscale_(optimiser)
-        torch.nn.utils.clip_grad_norm_(model.parameters(), 1).item()
-        scaler.step(optimiser)
-        scaler.update()
+        scaled_step(model, optimiser, scaler, loss)
     assert scaler.get_scale() < 65536
     torch.distributed.destroy_process_group()
 
