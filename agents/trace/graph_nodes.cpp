@@ -140,6 +140,12 @@ void GraphNode::apply_to(MemoryMap& memory, const Scanner& scanner, std::uint32_
 GraphNodes read_nodes(Tracer& tracer, const Scanner& scanner, Handle graph) {
   FlatGraph flat{tracer, scanner};
   flat.add(graph, {});
+  return std::move(flat.nodes);
+}
+
+GraphNodes read_placed_nodes(Tracer& tracer, const Scanner& scanner, Handle graph) {
+  FlatGraph flat{tracer, scanner};
+  flat.add(graph, {});
   const auto [first, second] = wire::opposite_orders(flat.edges);
   for (std::size_t i = 0; i < flat.nodes.size(); ++i) flat.nodes[i].place = {0, first[i], second[i]};
   return std::move(flat.nodes);

@@ -58,6 +58,8 @@ using GraphNodes = std::vector<GraphNode>;
 
 /// Each after those that it depends on, and each child graph's nodes after the node that holds it.
 GraphNodes read_nodes(Tracer& tracer, const Scanner& scanner, Handle graph);
+/// The same with their places, which no update of the graph changes.
+GraphNodes read_placed_nodes(Tracer& tracer, const Scanner& scanner, Handle graph);
 
 /// Decides how many scan nodes each kernel gets. Returns their number in all.
 std::size_t reserve_scans(Tracer& tracer, Scanner& scanner, GraphNodes& nodes);

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
+
+#include "graph_places.hpp"
 
 namespace warpmend::tracer {
 namespace {
@@ -27,30 +28,23 @@ std::vector<OrderedNode> nodes_in_order(Handle graph) {
   std::vector<Handle> to(edges);
   if (edges != 0 && get_edges(graph, from.data(), to.data(), &edges) != success) return {};
 
-  std::map<Handle, std::size_t> index_of;
-  for (std::size_t i = 0; i < count; ++i) index_of[nodes[i]] = i;
-  std::vector<std::vector<Handle>> predecessors(count);
-  std::vector<std::vector<std::size_t>> successors(count);
-  std::vector<std::size_t> waiting_for(count);
+  std::map<Handle, std::uint32_t> index_of;
+  for (std::uint32_t i = 0; i < count; ++i) index_of[nodes[i]] = i;
+  wire::Predecessors predecessors(count);
   for (std::size_t i = 0; i < edges; ++i) {
+    auto& earlier = predecessors[index_of[to[i]]];
     // Two nodes may be joined by several kinds of edge.
-    if (std::ranges::count(predecessors[index_of[to[i]]], from[i]) != 0) continue;
-    predecessors[index_of[to[i]]].push_back(from[i]);
-    successors[index_of[from[i]]].push_back(index_of[to[i]]);
-    ++waiting_for[index_of[to[i]]];
+    if (std::ranges::count(earlier, index_of[from[i]]) == 0) earlier.push_back(index_of[from[i]]);
   }
-  std::set<std::size_t> ready;
+  const auto oldest_first = [](std::uint32_t node, std::uint32_t) { return ~node; };
+  const auto places = wire::places_by(predecessors, oldest_first);
+  // Nodes in a cycle get no place, and the driver refuses such a graph.
+  if (std::ranges::count(places, 0U) != 0) return {};
+  std::vector<OrderedNode> ordered(count);
   for (std::size_t i = 0; i < count; ++i) {
-    if (waiting_for[i] == 0) ready.insert(i);
-  }
-  std::vector<OrderedNode> ordered;
-  while (!ready.empty()) {
-    const auto next = *ready.begin();
-    ready.erase(ready.begin());
-    ordered.push_back({nodes[next], std::move(predecessors[next])});
-    for (const auto later : successors[next]) {
-      if (--waiting_for[later] == 0) ready.insert(later);
-    }
+    auto& placed = ordered[places[i] - 1];
+    placed.node = nodes[i];
+    for (const auto earlier : predecessors[i]) placed.predecessors.push_back(nodes[earlier]);
   }
   return ordered;
 }

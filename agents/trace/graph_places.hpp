@@ -13,8 +13,8 @@ namespace warpmend::wire {
 /// For each node, those that it waits for.
 using Predecessors = std::vector<std::vector<std::uint32_t>>;
 
-/// Each node's place in an order that always takes the ready node with the highest `rank(node, nodes taken
-/// when it became ready)`.
+/// Each node's place, from 1, in an order that always takes the ready node with the highest `rank(node, nodes
+/// taken when it became ready)`.
 template <typename Rank>
 std::vector<std::uint32_t> places_by(const Predecessors& graph, Rank rank) {
   Predecessors successors(graph.size());

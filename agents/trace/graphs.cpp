@@ -233,8 +233,8 @@ Status Graphs::instantiate(Tracer& tracer, const Call& call, const Handle* execu
   auto* scanner = tracer.scanner();
   if (!scanner) return call(tracer);
   const OutsideCapture outside;
-  auto watched =
-      std::make_unique<WatchedGraph>(WatchedGraph{scanner, read_nodes(tracer, *scanner, graph), flags});
+  auto watched = std::make_unique<WatchedGraph>(
+      WatchedGraph{scanner, read_placed_nodes(tracer, *scanner, graph), flags});
   const std::scoped_lock planning(scanner->mutex());
   const bool has_jobs = prepare_jobs(tracer, *watched);
   const bool needs_own_scans = has_jobs && !make_twin(tracer, *watched, graph);

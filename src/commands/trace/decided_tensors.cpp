@@ -12,9 +12,11 @@ void DecidedTensors::drop_in(wire::Range range, Visit visit) {
 }
 
 Decisions DecidedTensors::decide(std::span<const wire::Step> parts, const StepTraits& traits,
-                                 const Carriers& nans) {
-  if (nans.empty() || traits.deciding == Deciding::no || traits.phase.is_backward) return {};
-  const Decision decision{nans, parts.front().site};
+                                 const Carriers& inputs) {
+  if (traits.deciding == Deciding::no || traits.phase.is_backward) return {};
+  Decision decision{inputs, parts.front().site};
+  std::erase_if(decision.nans, [](const Carrier& each) { return !each.is_unwanted_nan() || each.is_data(); });
+  if (decision.nans.empty()) return {};
   bool has_tensors = false;
   for (const auto& part : parts) {
     for (const auto& buffer : buffers_of(part)) {
@@ -32,7 +34,7 @@ Decisions DecidedTensors::decide(std::span<const wire::Step> parts, const StepTr
 
 Decisions DecidedTensors::read_by_launch(std::span<const wire::Step> parts, const StepTraits& traits) {
   Decisions found;
-  if (empty()) return found;
+  if (by_end_.empty()) return found;
   for (const auto& part : parts) {
     for (const auto& buffer : buffers_of(part)) {
       // A graph's tensors were freed while it was captured, so only their successors show it.

@@ -19,10 +19,7 @@ using Decisions = std::vector<Decision>;
 /// Each function gives the decisions that now turn out to matter.
 class DecidedTensors {
  public:
-  bool empty() const { return by_end_.empty(); }
-
-  /// For a launch that was given `nans`.
-  Decisions decide(std::span<const wire::Step> parts, const StepTraits& traits, const Carriers& nans);
+  Decisions decide(std::span<const wire::Step> parts, const StepTraits& traits, const Carriers& inputs);
   Decisions read_by_launch(std::span<const wire::Step> parts, const StepTraits& traits);
   /// `is_answer` when more than a few values go to the host.
   Decisions read_by_copy(const wire::Step& step, bool is_answer);

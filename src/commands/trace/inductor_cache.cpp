@@ -1,5 +1,6 @@
 #include "commands/trace/inductor_cache.hpp"
 
+#include <algorithm>
 #include <ranges>
 
 #include "os/mapped_file.hpp"
@@ -34,8 +35,10 @@ Listing read_listing(std::string_view graphs) {
   return nodes;
 }
 
-Listing nodes_calling(Listing nodes, std::string_view target) {
-  std::erase_if(nodes, [&](const ListedNode& node) { return !node.target.starts_with(target); });
+Listing nodes_calling(const Listing& listing, std::string_view target) {
+  Listing nodes;
+  std::ranges::copy_if(listing, std::back_inserter(nodes),
+                       [&](const ListedNode& node) { return node.target.starts_with(target); });
   return nodes;
 }
 

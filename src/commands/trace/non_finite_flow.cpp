@@ -312,9 +312,7 @@ void NonFiniteFlow::add_launch(std::span<const wire::Step> parts, const StepTrai
   }
   // A cast or a comparison has integers, but no workspace.
   const bool is_elementwise = traits.only_copies || traits.deciding == Deciding::compares;
-  const auto nans = those_that(is_elementwise ? own_inputs : inputs,
-                               [](const Carrier& each) { return each.is_unwanted_nan() && !each.is_data(); });
-  survive(decided_.decide(parts, traits, nans));
+  survive(decided_.decide(parts, traits, is_elementwise ? own_inputs : inputs));
   if (traits.phase.checks_gradients) check_gradients(inputs, parts.front().site);
 }
 
