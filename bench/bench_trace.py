@@ -17,7 +17,7 @@ TRACE: Arguments = [WARPMEND, "trace", "--"]
 # The kind, its launches, and the most that tracing may multiply its time by.
 WORKLOADS = [
     ("compute", 500, 1.05),
-    ("short-compute", 2000, 1.15),
+    ("short-compute", 2000, 1.05),
     ("memory", 1000, 1.4),
     ("in-place", 1000, 1.8),
     ("launch", 50_000, 2),
